@@ -1,0 +1,37 @@
+/* Everything that is known of a tree without a model: files -> facts -> program -> flows.
+ * Read-only once built, and then safe on any thread. */
+#pragma once
+
+#include "analyzers/flows.h"
+#include "analyzers/program.h"
+#include "analyzers/source.h"
+#include "rules/rules.h"
+
+typedef struct {
+    TreeOptions tree;
+    const Rules *rules;    /* must outlive the analysis */
+    unsigned workers;      /* parser processes; 0: one per core */
+    const char *cache_dir; /* NULL: keep nothing */
+    bool use_clang;
+    const char *compile_commands; /* NULL: look for one */
+} AnalysisOptions;
+
+typedef struct {
+    const Rules *rules;
+    SourceTree *tree;
+    GPtrArray *facts; /* by FileId; NULL for what is not indexed */
+    Program *program;
+    Flows *flows;
+    GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
+} Analysis;
+
+/* Fails only when the tree cannot be listed or an option is wrong. A file that cannot be parsed
+ * is marked in the tree, and costs nothing else. */
+Analysis *analysis_run(const AnalysisOptions *options, GError **error);
+void analysis_free(Analysis *analysis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
+
+/* The facts of any source file, parsed now in a worker if it is not indexed (a test, vendored
+ * code), and with libclang's overlay where that can be had. For cited files: the indexes in the
+ * result need not match the program's. The caller frees it. */
+Facts *analysis_inspect(const Analysis *analysis, FileId file, GError **error);

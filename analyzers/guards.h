@@ -1,0 +1,18 @@
+/* The conditions that must hold where an op runs. A guard is something to show, never a proof of
+ * safety: real fixes often repair a check that was already there. */
+#pragma once
+
+#include "analyzers/program.h"
+
+typedef struct {
+    FileId file;
+    uint32_t line;
+    FunctionId function;
+    OpId op;    /* the comparison, or the call or value that was tested */
+    bool holds; /* whether that was true or false on the way here */
+} Guard;
+
+/* The Guards on the way to lines `first` to `last`: in their function, inside the helpers that it
+ * calls to validate, and in its callers. The most relevant come first: those on the values that the
+ * lines use, and the nearest. The caller frees the array. */
+GArray *guards_at(const Program *program, FileId file, uint32_t first, uint32_t last);

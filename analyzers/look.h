@@ -1,0 +1,28 @@
+/* The look-ups that hunters, verifiers and `bugs look` share. Read-only, bounded, and confined to
+ * the inventory. Safe on any thread. */
+#pragma once
+
+#include "analyzers/rank.h"
+#include "base/json.h"
+
+typedef struct {
+    const char *name;     /* "callers" */
+    const char *argument; /* "NAME" */
+    const char *summary;  /* one sentence, for --help and for the tool's description */
+} LookVerb;
+
+/* Ends with a NULL name. */
+extern const LookVerb LOOK_VERBS[];
+
+typedef struct {
+    const Analysis *analysis;
+    const Ranking *ranking;
+    size_t limit; /* bytes of text in one answer, which then says what it left out; 0: none */
+} Look;
+
+/* The answer as data. Finding nothing is an answer; an unknown verb, a malformed argument or a
+ * refused path is an error that says what to ask instead. */
+cJSON *look_up(const Look *look, const char *verb, const char *argument, GError **error);
+
+/* An answer of look_up() as text. Source is not escaped for terminals. */
+char *look_text(const Look *look, const cJSON *answer);

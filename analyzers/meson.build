@@ -1,0 +1,14 @@
+analyzers = static_library(
+  'analyzers',
+  run_command('find', '.', '-name', '*.c', '!', '-path', './clang/helper/*', check: true).stdout().split(),
+  include_directories: top, dependencies: [rules_dep, grammars_dep])
+analyzers_dep = declare_dependency(link_with: analyzers, include_directories: top, dependencies: [rules_dep, grammars_dep])
+
+clang_helper_sources = files(run_command('find', '.', '-path', './clang/helper/*.c', check: true).stdout().split())
+llvm_config = find_program('llvm-config', 'llvm-config-21', 'llvm-config-20', 'llvm-config-19',
+                           'llvm-config-18', 'llvm-config-17', 'llvm-config-16',
+                           'llvm-config-15', 'llvm-config-14')
+libclang_dir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+libclang_headers = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+libclang_dep = declare_dependency(dependencies: cc.find_library('clang', dirs: libclang_dir),
+                                  compile_args: '-isystem' + libclang_headers)

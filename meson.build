@@ -1,0 +1,34 @@
+project('bugs', 'c', version: '0.1.0', meson_version: '>= 0.61',
+        default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat-security',
+  '-Wno-missing-field-initializers',
+  '-DBUGS_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c')
+
+top = include_directories('.')
+base_dep = subproject('base').get_variable('base_dep')
+grammars = subproject('grammars')
+grammars_dep = grammars.get_variable('grammars_dep')
+embed = [import('python').find_installation(), files('scripts/embed.py')]
+
+subdir('rules')
+subdir('analyzers')
+subdir('llm')
+subdir('triage')
+subdir('src')
+
+executable('bugs', 'src/main.c', dependencies: program_dep, install: true)
+
+# libclang costs 24 ms and 57 MB to load and can crash on its input, so only a helper links it.
+if clang_helper_sources.length() > 0
+  executable('bugs-clang', clang_helper_sources, include_directories: top,
+             dependencies: [base_dep, libclang_dep], install: true,
+             install_dir: get_option('libexecdir') / 'bugs', install_rpath: libclang_dir)
+endif
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,60 @@
+#include "base/git.h"
+
+#include "base/error.h"
+
+static const char *const HARMLESS_GIT[] = {
+    "git", "--no-pager",
+    "-c",  "core.fsmonitor=false",
+    "-c",  "core.hooksPath=/dev/null",
+    "-c",  "log.showSignature=false",
+    "-c",  "protocol.allow=never",
+    NULL,
+};
+
+ProcessResult *git_run(const char *directory, const char *const *arguments, const Process *limits,
+                       GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)HARMLESS_GIT);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+
+    g_auto(GStrv) environment = g_get_environ();
+    environment = g_environ_setenv(environment, "GIT_NO_LAZY_FETCH", "1", true);
+    environment = g_environ_setenv(environment, "GIT_ALLOW_PROTOCOL", "", true);
+    environment = g_environ_setenv(environment, "GIT_OPTIONAL_LOCKS", "0", true);
+    environment = g_environ_setenv(environment, "LC_ALL", "C", true);
+
+    Process process = limits ? *limits : (Process){0};
+    process.argv = (const char *const *)argv;
+    process.environment = (const char *const *)environment;
+    process.directory = directory;
+    ProcessResult *result = process_run(&process, error);
+    if (!result) {
+        g_prefix_error(error, "cannot run git; is it installed? ");
+    }
+    return result;
+}
+
+GString *git_output(const char *directory, const char *const *arguments, GError **error)
+{
+    g_autoptr(ProcessResult) result = git_run(directory, arguments, NULL, error);
+    if (!result) {
+        return NULL;
+    }
+    if (!process_succeeded(result)) {
+        g_autofree char *ending = process_describe(result);
+        fail(error, "git %s %s: %s", arguments[0], ending, g_strstrip(result->err->str));
+        return NULL;
+    }
+    return g_string_new_len(result->out->str, (gssize)result->out->len);
+}
+
+char *git_line(const char *directory, const char *const *arguments, GError **error)
+{
+    GString *output = git_output(directory, arguments, error);
+    if (output && g_str_has_suffix(output->str, "\n")) {
+        g_string_truncate(output, output->len - 1);
+    }
+    return output ? g_string_free(output, false) : NULL;
+}

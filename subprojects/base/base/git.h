@@ -1,0 +1,18 @@
+/* Runs git in a repository that is not trusted: no hook, monitor, pager or fetch can start.
+ * Use plumbing that leaves the working tree alone, since comparing with it runs clean filters. */
+#pragma once
+
+#include "base/process.h"
+
+/* Runs `git ARGUMENTS...` in `directory`. `limits` may be NULL, or give input, timeout and output
+ * limit. NULL only when git could not be started. */
+ProcessResult *git_run(const char *directory, const char *const *arguments, const Process *limits,
+                       GError **error);
+
+/* What a successful git printed. A failure is an error that holds git's own message. */
+GString *git_output(const char *directory, const char *const *arguments, GError **error);
+
+/* Like git_output(), for an answer of one line. */
+char *git_line(const char *directory, const char *const *arguments, GError **error);
+
+#define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,0 +1,50 @@
+# tree-sitter and its grammars, at the versions and hashes of package-lock.json. npm only
+# downloads them: distributions ship no grammars, and a runtime too old to load these.
+project('grammars', 'c', default_options: ['warning_level=0', 'werror=false', 'c_std=c11'])
+
+modules = get_option('grammar_dir')
+if modules == ''
+  npm = find_program('npm', required: false)
+  if not npm.found()
+    error('npm downloads the grammars: install it, or pass -Dgrammar_dir=FOLDER')
+  endif
+  foreach name : ['package.json', 'package-lock.json']
+    configure_file(input: name, output: name, copy: true)
+  endforeach
+  run_command(npm, 'ci', '--prefix', meson.current_build_dir(), '--ignore-scripts',
+              '--prefer-offline', '--no-audit', '--no-fund', check: true)
+  modules = meson.current_build_dir() / 'node_modules'
+endif
+
+runtime = modules / 'tree-sitter/vendor/tree-sitter/lib'
+parts = {
+  'runtime': [runtime / 'src', 'lib.c'],
+  'c': [modules / 'tree-sitter-c/src', 'parser.c'],
+  'cpp': [modules / 'tree-sitter-cpp/src', 'parser.c', 'scanner.c'],
+  'go': [modules / 'tree-sitter-go/src', 'parser.c'],
+  'java': [modules / 'tree-sitter-java/src', 'parser.c'],
+  'javascript': [modules / 'tree-sitter-javascript/src', 'parser.c', 'scanner.c'],
+  'python': [modules / 'tree-sitter-python/src', 'parser.c', 'scanner.c'],
+  'rust': [modules / 'tree-sitter-rust/src', 'parser.c', 'scanner.c'],
+  'tsx': [modules / 'tree-sitter-typescript/tsx/src', 'parser.c', 'scanner.c'],
+  'typescript': [modules / 'tree-sitter-typescript/typescript/src', 'parser.c', 'scanner.c'],
+}
+
+# Assertions stay on: they turn a scanner's buffer overflow into the clean death of a worker.
+flags = ['-w', '-O2', '-g0', '-fno-sanitize=all', '-UNDEBUG', '-D_POSIX_C_SOURCE=200112L',
+         '-D_DEFAULT_SOURCE', '-I' + runtime / 'include']
+libraries = []
+foreach name, part : parts
+  sources = []
+  foreach file : part
+    if file.endswith('.c')
+      # meson lists no source from outside a subproject, so a one-line file includes each.
+      sources += configure_file(input: 'include.c.in', output: name + '-' + file,
+                                configuration: {'FILE': file})
+    endif
+  endforeach
+  libraries += static_library('ts-' + name, sources, c_args: flags + ['-I' + part[0]])
+endforeach
+
+grammars_dep = declare_dependency(link_with: libraries,
+                                  compile_args: ['-isystem' + runtime / 'include'])

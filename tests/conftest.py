@@ -1,0 +1,22 @@
+import pytest
+from support.harness import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """Ends the run with one line that any CI can read. Known misses count as skipped."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or hasattr(config, "workerinput"):
+        return
+
+    def count(*outcomes):
+        return sum(len(reporter.stats.get(outcome, [])) for outcome in outcomes)
+
+    skipped = count("skipped", "xfailed")
+    tail = f", {skipped} skipped" if skipped else ""
+    print(f"{count('passed')} passed, {count('failed', 'error')} failed{tail}")
