@@ -1,0 +1,52 @@
+/* Proofs: a regression test for a claimed bug, which we build, run and judge ourselves.
+ *
+ * A claim or a model supplies a driver, an input that triggers the bug and a harmless control.
+ * Everything runs in a sandbox, on a scratch copy of the inventoried files. A proof that fails
+ * refutes nothing. */
+#pragma once
+
+#include "analyzers/analysis.h"
+#include "triage/claim.h"
+
+typedef enum {
+    PROOF_NOT_RUN,    /* no driver, recipe, toolchain or sandbox */
+    PROOF_NOT_PROVEN, /* tried, and a condition does not hold */
+    PROOF_PROVEN,
+} ProofStatus;
+
+/* Strings are never NULL. None holds an address, a process id or a scratch path. */
+typedef struct {
+    ProofStatus status;
+    char *reason; /* one sentence that a person can check */
+    char *driver;
+    GBytes *trigger; /* NULL without a driver */
+    GBytes *control;
+    char *output;  /* trimmed: the failure, or the compiler's errors */
+    char *profile; /* how the code was built */
+    char *command; /* a shell script that repeats the run from the root of the project */
+} Proof;
+
+/* Holds the sandbox and the toolchains, each probed on first use, and limits how many proofs run
+ * at once. Safe on any thread. */
+typedef struct Prover Prover;
+
+/* `cancel` is polled atomically, and non-zero ends every run. It may be NULL. */
+Prover *prover_new(const int *cancel);
+void prover_free(Prover *prover);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)
+
+/* Runs the driver that `claim` brings. The claim must be anchored: its path is in the tree and its
+ * line is right. Never NULL. */
+Proof *prover_run(Prover *prover, const Analysis *analysis, const Claim *claim);
+
+/* Runs the driver and inputs of `proof` on another tree, such as the base revision. `claim` gives
+ * the place there; a line of 0 stands for the whole of its function. Never NULL. */
+Proof *prover_repeat(Prover *prover, const Analysis *analysis, const Claim *claim,
+                     const Proof *proof);
+
+/* {"status": "proven" | "not_proven" | "not_run", "reason", "driver", "trigger", "control",
+ * "output", "profile", "command"}, less what is empty. */
+cJSON *proof_to_json(const Proof *proof);
+
+void proof_free(Proof *proof);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
