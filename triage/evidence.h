@@ -1,0 +1,8 @@
+/* What the analysis can add to an anchored finding. None of it rejects: half of real bugs have no
+ * sink, and real fixes often repair a check that was there. Each doubt becomes a question. */
+#pragma once
+
+#include "triage/finding.h"
+
+/* Fills the finding's flow, guards and questions. */
+void evidence_gather(Documents *documents, Finding *finding);

@@ -1,0 +1,300 @@
+#include "triage/finding.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "triage/fingerprint.h"
+
+#define MAX_SHOWN_CHARACTERS 400
+
+static const char *const VERDICT_NAMES[] = {"rejected", "unverified", "confirmed", "proven"};
+static const char *const ORIGIN_NAMES[] = {"hunter", "static", "import"};
+static const char *const REJECTIONS[] = {
+    [CITATION_ERROR_OUTSIDE_ROOT] = "outside the root",
+    [CITATION_ERROR_NO_FILE] = "no such file",
+    [CITATION_ERROR_QUOTE_ABSENT] = "quote absent",
+    [CITATION_ERROR_NO_CODE] = "no code cited",
+    [CITATION_ERROR_TEST_CODE] = "test-only code",
+    [CITATION_ERROR_NO_FUNCTION] = "no such function",
+};
+
+static void site_clear(void *data)
+{
+    g_free(((Site *)data)->note);
+}
+
+GArray *sites_new(void)
+{
+    GArray *sites = g_array_new(false, false, sizeof(Site));
+    g_array_set_clear_func(sites, site_clear);
+    return sites;
+}
+
+void sites_add(GArray *sites, const Document *document, uint32_t line, const char *note)
+{
+    Site site = {document, line, g_strdup(note)};
+    g_array_append_val(sites, site);
+}
+
+bool sites_have(const GArray *sites, const Document *document, uint32_t line)
+{
+    for (unsigned i = 0; i < sites->len; i++) {
+        const Site *site = &g_array_index(sites, Site, i);
+        if (site->document == document && site->line == line) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Finding *finding_alloc(Claim *claim, Origin origin)
+{
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){
+        .claim = claim,
+        .origin = origin,
+        .repairs = g_ptr_array_copy(claim->remarks, (GCopyFunc)(GCallback)g_strdup, NULL),
+        .questions = g_ptr_array_new_with_free_func(g_free),
+        .trace = sites_new(),
+        .flow = sites_new(),
+        .guards = sites_new(),
+        .also_at = sites_new(),
+        .citations = sites_new(),
+    };
+    return finding;
+}
+
+static void replace(char **text, char *value)
+{
+    g_free(*text);
+    *text = value;
+}
+
+static void correct_claim(Finding *finding)
+{
+    const Anchor *anchor = &finding->anchor;
+    const Document *document = anchor->document;
+    Claim *claim = finding->claim;
+    const Function *function = anchor_function(anchor);
+    replace(&claim->path, g_strdup(document->path));
+    claim->line = anchor->line;
+    replace(&claim->quote,
+            source_lines(document->source, anchor_first_line(anchor), anchor_last_line(anchor)));
+    replace(&claim->function,
+            g_strdup(function ? facts_text(document->facts, function->name) : ""));
+    if (!claim->cwe && finding->bug_class) {
+        claim->cwe = finding->bug_class->cwe;
+    }
+    if (!*claim->title) {
+        replace(&claim->title,
+                g_strdup(finding->bug_class ? finding->bug_class->title : "Untitled"));
+    }
+}
+
+/* A hop is shown with the code at its line, so one that has none cannot stay in the trace. */
+static void resolve_trace(Finding *finding, Documents *documents)
+{
+    const GArray *steps = finding->claim->trace;
+    for (unsigned i = 0; i < steps->len; i++) {
+        const TraceStep *step = &g_array_index(steps, TraceStep, i);
+        const Document *document = citation_guess_file(documents, step->path);
+        if (document && step->line && document_statement_at(document, step->line)) {
+            sites_add(finding->trace, document, step->line, step->note);
+            continue;
+        }
+        g_ptr_array_add(finding->repairs,
+                        g_strdup_printf("trace step %s:%u dropped: there is no code there",
+                                        step->path, step->line));
+        g_ptr_array_add(finding->questions,
+                        g_strdup_printf("The claimed trace passes %s:%u (\"%s\"), where there is "
+                                        "no code. Does that step happen anywhere?",
+                                        step->path, step->line, step->note));
+    }
+}
+
+static void settle(Finding *finding, Documents *documents, const Anchor *anchor)
+{
+    const Claim *claim = finding->claim;
+    finding->anchor = *anchor;
+    finding->fingerprint = fingerprint_statement(anchor->document, anchor->statement);
+    finding->id = fingerprint_id(anchor->document->path, finding->fingerprint);
+    finding->bug_class =
+        rules_class(documents_analysis(documents)->rules, claim->bug_class, claim->cwe);
+    finding->upstream = anchor->document->role == ROLE_VENDORED;
+    correct_claim(finding);
+    resolve_trace(finding, documents);
+    finding_judge(finding, VERDICT_UNVERIFIED, g_strdup("the citation checks; no verifier ran"));
+}
+
+static void reject(Finding *finding, const char *rejection, const char *reason)
+{
+    const Claim *claim = finding->claim;
+    g_autofree char *text = g_strdup_printf("%s\n%u\n%s\n%s\n%s", claim->path, claim->line,
+                                            claim->function, claim->quote, rejection);
+    finding->id = fingerprint_text(text);
+    finding->rejection = rejection;
+    finding_judge(finding, VERDICT_REJECTED, g_strdup(reason));
+}
+
+Finding *finding_new(Documents *documents, Claim *claim, Origin origin)
+{
+    Finding *finding = finding_alloc(claim, origin);
+    Citation citation = {claim->path, claim->line, claim->quote, claim->function};
+    Anchor anchor;
+    g_autoptr(GError) error = NULL;
+    if (!citation_anchor(documents, &citation, &anchor, finding->repairs, &error)) {
+        reject(finding, REJECTIONS[error->code], error->message);
+    } else if (!*claim->proof.text && !*claim->proof.driver) {
+        reject(finding, "no proof sketch",
+               "the claim has no proof sketch; give a test or steps to reproduce in proof.text");
+    } else {
+        settle(finding, documents, &anchor);
+    }
+    return finding;
+}
+
+Finding *finding_new_at(Documents *documents, Claim *claim, Origin origin, const Anchor *anchor)
+{
+    Finding *finding = finding_alloc(claim, origin);
+    settle(finding, documents, anchor);
+    return finding;
+}
+
+void finding_free(Finding *finding)
+{
+    if (!finding) {
+        return;
+    }
+    claim_free(finding->claim);
+    g_free(finding->reason);
+    g_free(finding->failure);
+    g_free(finding->fingerprint);
+    g_free(finding->id);
+    g_ptr_array_unref(finding->repairs);
+    g_ptr_array_unref(finding->questions);
+    g_array_unref(finding->trace);
+    g_array_unref(finding->flow);
+    g_array_unref(finding->guards);
+    g_array_unref(finding->also_at);
+    g_array_unref(finding->citations);
+    g_clear_pointer(&finding->proof, proof_free);
+    g_free(finding);
+}
+
+void finding_judge(Finding *finding, Verdict verdict, char *reason)
+{
+    finding->verdict = verdict;
+    replace(&finding->reason, reason);
+}
+
+const char *finding_family(const Finding *finding)
+{
+    return finding->bug_class ? finding->bug_class->family : "";
+}
+
+int finding_compare(const void *a, const void *b)
+{
+    const Finding *x = *(const Finding *const *)a;
+    const Finding *y = *(const Finding *const *)b;
+    int order = (int)MIN(y->verdict, VERDICT_CONFIRMED) - (int)MIN(x->verdict, VERDICT_CONFIRMED);
+    order = order ? order : (int)y->claim->severity - (int)x->claim->severity;
+    order = order ? order : strcmp(x->claim->path, y->claim->path);
+    order = order ? order : (int)x->claim->line - (int)y->claim->line;
+    order = order ? order : strcmp(finding_family(x), finding_family(y));
+    return order ? order : strcmp(x->claim->title, y->claim->title);
+}
+
+static void write_sites(cJSON *object, const char *key, const GArray *sites)
+{
+    cJSON *array = cJSON_CreateArray();
+    for (unsigned i = 0; i < sites->len; i++) {
+        const Site *site = &g_array_index(sites, Site, i);
+        cJSON *entry = json_append_object(array);
+        json_set_string(entry, "path", site->document->path);
+        json_set_number(entry, "line", site->line);
+        if (site->note) {
+            json_set_string(entry, "note", site->note);
+        }
+        g_autofree char *line = source_lines(site->document->source, site->line, site->line);
+        g_autofree char *code = text_one_line(line, MAX_SHOWN_CHARACTERS);
+        json_set_string(entry, "code", code);
+    }
+    json_set(object, key, array);
+}
+
+static void write_texts(cJSON *object, const char *key, const GPtrArray *texts)
+{
+    cJSON *array = cJSON_AddArrayToObject(object, key);
+    for (unsigned i = 0; i < texts->len; i++) {
+        json_append_string(array, texts->pdata[i]);
+    }
+}
+
+static void append_fingerprint(cJSON *array, const Document *document, const Statement *statement)
+{
+    g_autofree char *fingerprint = fingerprint_statement(document, statement);
+    json_append_string(array, fingerprint);
+}
+
+static void append_evidence(cJSON *array, const GArray *sites, const Document *home)
+{
+    for (unsigned i = 0; i < sites->len; i++) {
+        const Site *site = &g_array_index(sites, Site, i);
+        const Statement *statement = document_statement_at(site->document, site->line);
+        if (statement && site->document == home) {
+            append_fingerprint(array, home, statement);
+        }
+    }
+}
+
+/* What a baseline needs to know the finding again, with no access to this revision. */
+static void write_anchor(const Finding *finding, cJSON *object)
+{
+    const Anchor *anchor = &finding->anchor;
+    const Document *document = anchor->document;
+    json_set_string(object, "function",
+                    document_function_name(document, anchor->statement->span.end - 1));
+    json_set_string(object, "statement", finding->fingerprint);
+    cJSON *quoted = cJSON_AddArrayToObject(object, "quoted");
+    Range range = document_statements(document, anchor->span);
+    for (uint32_t i = 0; i < range.count; i++) {
+        const Statement *statement = &document->statements.at[range.first + i];
+        if (document_function(document, statement->span.end - 1) == anchor_function(anchor)) {
+            append_fingerprint(quoted, document, statement);
+        }
+    }
+    cJSON *evidence = cJSON_AddArrayToObject(object, "evidence");
+    append_evidence(evidence, finding->trace, document);
+    append_evidence(evidence, finding->also_at, document);
+}
+
+cJSON *finding_to_json(const Finding *finding)
+{
+    cJSON *object = cJSON_CreateObject();
+    json_set_string(object, "id", finding->id);
+    json_set_string(object, "verdict", VERDICT_NAMES[finding->verdict]);
+    json_set_string(object, "reason", finding->reason);
+    json_set_string(object, "origin", ORIGIN_NAMES[finding->origin]);
+    json_set_bool(object, "baselined", false);
+    json_set_bool(object, "upstream", finding->upstream);
+    claim_to_json(finding->claim, object);
+    if (finding->rejection) {
+        json_set_string(object, "rejection", finding->rejection);
+    }
+    if (finding->anchor.document) {
+        json_set_string(object, "family", finding_family(finding));
+        json_set_number(object, "quote_line", anchor_first_line(&finding->anchor));
+        write_anchor(finding, cJSON_AddObjectToObject(object, "anchor"));
+        write_sites(object, "trace", finding->trace);
+    }
+    write_sites(object, "flow", finding->flow);
+    write_sites(object, "guards", finding->guards);
+    write_sites(object, "also_at", finding->also_at);
+    write_sites(object, "citations", finding->citations);
+    write_texts(object, "repairs", finding->repairs);
+    write_texts(object, "questions", finding->questions);
+    if (finding->proof) {
+        json_set(object, "proof_run", proof_to_json(finding->proof));
+    }
+    return object;
+}

@@ -1,0 +1,83 @@
+/* A claim that triage has looked at. Only finding_new() makes one, so no unchecked citation can
+ * reach a report. */
+#pragma once
+
+#include "triage/citation.h"
+#include "triage/claim.h"
+#include "triage/proof/proof.h"
+
+/* Greater is surer. */
+typedef enum {
+    VERDICT_REJECTED,
+    VERDICT_UNVERIFIED,
+    VERDICT_CONFIRMED,
+    VERDICT_PROVEN,
+} Verdict;
+
+typedef enum {
+    ORIGIN_HUNTER,
+    ORIGIN_STATIC,
+    ORIGIN_IMPORT,
+} Origin;
+
+/* A line that exists, with something said of it. */
+typedef struct {
+    const Document *document;
+    uint32_t line;
+    char *note; /* or NULL */
+} Site;
+
+typedef struct {
+    Claim *claim; /* corrected, once anchored */
+    Origin origin;
+    unsigned rank;   /* of the target that it came from; findings are verified in this order */
+    unsigned author; /* the answer that it came in; 0 if not known */
+
+    Verdict verdict;
+    char *reason;
+    const char *rejection; /* the kind of reason, for counting: "quote absent" */
+    char *failure;         /* why it could not be verified, if that was tried */
+
+    /* The rest is set unless the citation was rejected. */
+    Anchor anchor;
+    char *fingerprint; /* of the anchor's statement */
+    char *id;
+    const BugClass *bug_class; /* NULL if we do not know it */
+    bool upstream;
+
+    GPtrArray *repairs;   /* of char * */
+    GPtrArray *questions; /* of char *: our doubts, for the verifier */
+    GArray *trace;        /* of Site: the claimed hops that exist */
+    GArray *flow;         /* of Site: our own path from input */
+    GArray *guards;       /* of Site, the most relevant first */
+    GArray *also_at;      /* of Site: from claims that were merged into this one */
+    GArray *citations;    /* of Site: the verifier's */
+    bool introduced;      /* the verifier blames the change under review */
+    Proof *proof;
+} Finding;
+
+/* Takes `claim` and checks it against the code: the result is rejected or unverified.
+ * `documents` must outlive it. */
+Finding *finding_new(Documents *documents, Claim *claim, Origin origin);
+
+/* Like finding_new(), at a place that we found ourselves. */
+Finding *finding_new_at(Documents *documents, Claim *claim, Origin origin, const Anchor *anchor);
+
+void finding_free(Finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+
+/* Takes `reason`. */
+void finding_judge(Finding *finding, Verdict verdict, char *reason);
+
+/* The family of its class, or "". */
+const char *finding_family(const Finding *finding);
+
+/* The order of reports: by verdict, severity and place. Takes pointers to Finding pointers. */
+int finding_compare(const void *a, const void *b);
+
+/* As in the record. All code in it is read from the tree. */
+cJSON *finding_to_json(const Finding *finding);
+
+GArray *sites_new(void);
+void sites_add(GArray *sites, const Document *document, uint32_t line, const char *note);
+bool sites_have(const GArray *sites, const Document *document, uint32_t line);

@@ -1,0 +1,40 @@
+#include "triage/lead.h"
+
+static Claim *claim_of(const SourceTree *tree, const Flow *flow)
+{
+    const Hop *source = &flow->hops[0];
+    g_autofree char *title = g_strdup_printf("%s: input from %s reaches %s", flow->bug_class->title,
+                                             flow->origin, flow->sink);
+    g_autofree char *steps = g_strdup_printf(
+        "Control the value that enters at %s:%u, and follow the trace. The analysis saw no check "
+        "on the way of the kind that %s needs.",
+        source_tree_file(tree, source->file)->path, source->line, flow->sink);
+
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    json_set_string(object, "class", flow->bug_class->name);
+    json_set_string(object, "severity", SEVERITY_NAMES[flow->bug_class->severity]);
+    json_set_string(object, "title", title);
+    json_set_string(object, "impact", flow->bug_class->impact);
+    json_set_string(object, "input", flow->origin);
+    json_set_string(object, "proof", steps);
+    Claim *claim = claim_from_json(object);
+    for (uint32_t i = 0; i < flow->hop_count; i++) {
+        const Hop *hop = &flow->hops[i];
+        claim_add_step(claim, source_tree_file(tree, hop->file)->path, hop->line, hop->note);
+    }
+    return claim;
+}
+
+Finding *lead_finding(Documents *documents, const Flow *flow)
+{
+    const Hop *sink = flow_sink(flow);
+    const Document *document = documents_open(documents, sink->file, NULL);
+    Anchor anchor;
+    if (!document || !citation_anchor_line(document, sink->line, &anchor)) {
+        return NULL;
+    }
+    Claim *claim = claim_of(documents_analysis(documents)->tree, flow);
+    Finding *finding = finding_new_at(documents, claim, ORIGIN_STATIC, &anchor);
+    finding_judge(finding, VERDICT_UNVERIFIED, g_strdup("a static lead; no model has read it"));
+    return finding;
+}

@@ -1,0 +1,7 @@
+/* A static lead: an unchecked flow, written up as a finding that nobody has verified. */
+#pragma once
+
+#include "triage/finding.h"
+
+/* NULL if the sink's file can no longer be read. */
+Finding *lead_finding(Documents *documents, const Flow *flow);

@@ -1,0 +1,106 @@
+#include "triage/merge.h"
+
+#define MAX_FOCUSED_LINES 6
+
+static bool same_family(const Finding *a, const Finding *b)
+{
+    return g_str_equal(finding_family(a), finding_family(b)) || !a->bug_class || !b->bug_class;
+}
+
+/* A quote of a whole function holds every bug in it, so only a short one counts. */
+static bool quotes(const Finding *a, const Finding *b)
+{
+    uint32_t first = anchor_first_line(&a->anchor);
+    uint32_t last = anchor_last_line(&a->anchor);
+    return a->anchor.document == b->anchor.document && last - first < MAX_FOCUSED_LINES &&
+           first <= b->anchor.line && b->anchor.line <= last;
+}
+
+static bool passes(const Finding *a, const Finding *b, unsigned first_step)
+{
+    for (unsigned i = first_step; i < a->trace->len; i++) {
+        const Site *step = &g_array_index(a->trace, Site, i);
+        if (step->document == b->anchor.document &&
+            document_statement_at(step->document, step->line) == b->anchor.statement) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One reviewer cites the missing check and traces on to the crash; another cites the crash. */
+static bool ends_at(const Finding *a, const Finding *b)
+{
+    return a->trace->len > 0 && passes(a, b, a->trace->len - 1);
+}
+
+static bool same_cause(const Finding *a, const Finding *b)
+{
+    if (!a->anchor.document || !b->anchor.document) {
+        return g_str_equal(a->id, b->id);
+    }
+    if (!same_family(a, b)) {
+        return false;
+    }
+    if (a->anchor.statement == b->anchor.statement) {
+        return true;
+    }
+    /* What one answer lists twice, at two statements, it holds to be two bugs. */
+    bool one_author = a->author != 0 && a->author == b->author;
+    if (one_author || a->origin == ORIGIN_STATIC || a->bug_class == NULL || b->bug_class == NULL ||
+        (a->verdict == VERDICT_REJECTED) != (b->verdict == VERDICT_REJECTED)) {
+        return false;
+    }
+    return quotes(a, b) || quotes(b, a) || ends_at(a, b) || ends_at(b, a) ||
+           (passes(a, b, 0) && passes(b, a, 0));
+}
+
+static void add_site(Finding *kept, const Document *document, uint32_t line, const char *title)
+{
+    bool own = document == kept->anchor.document && line == kept->anchor.line;
+    if (!own && !sites_have(kept->also_at, document, line)) {
+        sites_add(kept->also_at, document, line, title);
+    }
+}
+
+bool merge_absorb(GPtrArray *findings, const Finding *other)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        Finding *kept = findings->pdata[i];
+        if (!same_cause(kept, other)) {
+            continue;
+        }
+        if (other->anchor.document) {
+            add_site(kept, other->anchor.document, other->anchor.line, other->claim->title);
+        }
+        for (unsigned j = 0; j < other->also_at->len; j++) {
+            const Site *site = &g_array_index(other->also_at, Site, j);
+            add_site(kept, site->document, site->line, site->note);
+        }
+        return true;
+    }
+    return false;
+}
+
+static int preference(const void *a, const void *b)
+{
+    const Finding *x = *(const Finding *const *)a;
+    const Finding *y = *(const Finding *const *)b;
+    int order = (int)y->verdict - (int)x->verdict;
+    order = order ? order : (*y->claim->proof.driver != 0) - (*x->claim->proof.driver != 0);
+    return order ? order : (int)y->claim->severity - (int)x->claim->severity;
+}
+
+void merge_all(GPtrArray *findings)
+{
+    g_ptr_array_sort(findings, preference);
+    size_t count = 0;
+    g_autofree Finding **all = (Finding **)g_ptr_array_steal(findings, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (merge_absorb(findings, all[i])) {
+            finding_free(all[i]);
+        } else {
+            g_ptr_array_add(findings, all[i]);
+        }
+    }
+}
