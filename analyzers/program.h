@@ -41,6 +41,12 @@ typedef struct {
     uint32_t count;
 } FieldUses;
 
+/* The text of a declaration. */
+typedef struct {
+    FileId file;
+    Span span;
+} Site;
+
 typedef struct Program Program;
 
 /* `facts` is indexed by FileId and may hold NULLs. Both arguments must outlive the program. */
@@ -63,13 +69,25 @@ Range program_file_functions(const Program *program, FileId file);
 /* The innermost function around a line, or NONE. */
 FunctionId program_function_at(const Program *program, FileId file, uint32_t line);
 
-/* FunctionIds for a bare or qualified name. The caller frees the array. */
+/* FunctionIds for a bare or qualified name: "pop", "Ring::pop", "Queue.pop" for the methods that
+ * implement it, "ring.pop" for a module's. It reads every function. The caller frees the array. */
 GArray *program_functions_named(const Program *program, const char *name);
 
 /* Edges start in no test function. Those from one function are sorted by op. */
 Calls program_calls_from(const Program *program, FunctionId caller);
 Calls program_calls_to(const Program *program, FunctionId callee);
 Calls program_calls_at(const Program *program, FunctionId caller, OpId op);
+
+/* What the caller passes for the callee's parameter `position`, where self counts as the first:
+ * receivers, keyword arguments and JNI's two hidden parameters are allowed for. NONE if nothing is
+ * passed, and for CALL_VALUE. */
+PlaceId program_call_argument(const Program *program, const Call *call, uint32_t position);
+
+/* FunctionIds of the methods that implement or override `method`. The caller frees the array. */
+GArray *program_overrides(const Program *program, FunctionId method);
+
+/* The furthest declaration that `method` implements or overrides, or NONE. */
+FunctionId program_overridden(const Program *program, FunctionId method);
 
 /* The bare name of a place's type, declared or inferred, seen through references and wrappers:
  * "Ring" for `&Arc<Mutex<Ring>>`. It may be a type from outside the program. NULL if unknown. */
@@ -87,6 +105,10 @@ bool program_type_is(const Program *program, const char *type, const char *base)
  * where the owner cannot be told. */
 FieldId program_place_field(const Program *program, FileId file, PlaceId place);
 
+/* The field that a local or temporary is a window on, so that a store through it changes the field:
+ * the result of `self.table.lock().unwrap()`, `&s->table` or `self.table[i]`. Else NONE. */
+FieldId program_place_window(const Program *program, FileId file, PlaceId place);
+
 /* The field that operand `position` of an OP_CONSTRUCT sets, or NONE. */
 FieldId program_constructed_field(const Program *program, FileId file, OpId op, uint32_t position);
 
@@ -95,3 +117,13 @@ uint32_t program_field_count(const Program *program);
 /* "Ring.head", or a global's name. */
 const char *program_field_name(const Program *program, FieldId field);
 FieldUses program_field_uses(const Program *program, FieldId field);
+
+/* Where a field or global is declared; for one that only assignments declare, the first of them. */
+Site program_field_site(const Program *program, FieldId field);
+
+/* Fields that hold clones of one `Arc` or `shared_ptr` are one storage under several names. This
+ * is the lowest id among them, and `field` itself for any other. */
+FieldId program_field_storage(const Program *program, FieldId field);
+
+/* Where the type of a place is declared. Its file is NONE for a type from outside. */
+Site program_place_type_site(const Program *program, FileId file, PlaceId place);
