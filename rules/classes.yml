@@ -1,10 +1,11 @@
 # The kinds of bug that we name.
 #
-# family      classes that can be one bug under two names share it
-# needs       the check that makes a sink of this class safe; absent where there is no sink
-# operations  the ops that such a bug happens at; absent where it can be anywhere
-# impact      one sentence for a static lead
-# hint        what a hunter should ask
+# family         classes that can be one bug under two names share it
+# needs          the check that makes a sink of this class safe; absent where there is no sink
+# harmless_bits  a number of at most this width needs no bound
+# operations     the ops that such a bug happens at; absent where it can be anywhere
+# impact         one sentence for a static lead
+# hint           what a hunter should ask
 
 out-of-bounds-write:
   title: Out-of-bounds write
@@ -13,6 +14,7 @@ out-of-bounds-write:
   cwe: 787
   severity: critical
   needs: bound
+  harmless_bits: 8
   operations: [index, call, store, copy, arith]
   impact: Whoever controls the value can overwrite memory outside the buffer.
   hint: Is every index, offset and length held to the size of the buffer that is written, on every branch?
@@ -24,6 +26,7 @@ out-of-bounds-read:
   cwe: 125
   severity: critical
   needs: bound
+  harmless_bits: 8
   operations: [index, call, load, arith]
   impact: Whoever controls the value can read memory outside the buffer, or crash the process.
   hint: Can a length or offset point past the bytes that were really received?
@@ -35,6 +38,7 @@ integer-overflow:
   cwe: 190
   severity: high
   needs: bound
+  harmless_bits: 16
   operations: [arith, cast, call]
   impact: The result can wrap around, and defeat the size or check that is computed from it.
   hint: Can a sum, difference or product wrap before it is checked or used as a size?
@@ -46,6 +50,7 @@ integer-truncation:
   cwe: 197
   severity: medium
   needs: bound
+  harmless_bits: 8
   operations: [cast, copy, call]
   impact: The value loses its high bits or its sign, so it differs from the one that was meant.
   hint: Is a value checked in one width or signedness and used in another?
@@ -57,6 +62,7 @@ panic:
   cwe: 248
   severity: high
   needs: bound
+  harmless_bits: 8
   operations: [index, call, abort, arith]
   impact: Whoever controls the value can crash the thread or the process.
   hint: Which index, slice, unwrap or assertion can input make fail?
@@ -255,6 +261,7 @@ unbounded-allocation:
   cwe: 789
   severity: high
   needs: bound
+  harmless_bits: 24
   impact: Whoever controls the size can exhaust memory.
   hint: What caps this size or collection, and does the cap cover the total?
 
@@ -265,6 +272,7 @@ denial-of-service:
   cwe: 400
   severity: high
   needs: bound
+  harmless_bits: 16
   impact: Whoever controls the value can keep the process busy or blocked.
   hint: Does every loop and recursion make progress, and what bounds it?
 

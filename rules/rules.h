@@ -1,5 +1,8 @@
-/* What we know of APIs and of bugs: the built-in packs, plus a project's own rules. */
+/* What we know of APIs and of bugs: the built-in packs, plus a project's own rules.
+ * docs/rules.md gives the schema, and rules/rule.h its loaded form. */
 #pragma once
+
+#include <stdint.h>
 
 #include "base/yaml.h"
 #include "rules/severity.h"
@@ -20,6 +23,16 @@ typedef enum {
 /* As in the record, indexed by Signal and NULL-terminated. */
 extern const char *const SIGNAL_NAMES[];
 
+/* The check that makes a sink safe. */
+typedef enum {
+    NEED_BOUND,
+    NEED_NONZERO,
+    NEED_VALIDATION,
+} Need;
+
+/* A set of classes. Those that have no sinks of their own share one bit. */
+typedef uint32_t ClassSet;
+
 /* One row of classes.yml. */
 typedef struct {
     const char *name;   /* "out-of-bounds-write" */
@@ -32,12 +45,15 @@ typedef struct {
     /* The operations that such a bug happens at, NULL-terminated: op kinds in lower case, such as
      * "index", "call" and "cast". Empty for a class that needs none. */
     const char *const *operations;
+    Need need;
+    unsigned harmless_bits; /* a number of at most this width needs no bound */
+    ClassSet bit;
 } BugClass;
 
 typedef struct Rules Rules;
 
-/* `project` is the value of `rules` in .bugs.yml, or NULL. A bad rule is an error with its file
- * and line. */
+/* `project` is the value of `rules` in .bugs.yml, or NULL; it need not outlive the result. A bad
+ * rule is an error with its file and line. */
 Rules *rules_new(const Yaml *project, GError **error);
 void rules_free(Rules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rules, rules_free)
