@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzers/analysis.h"
+#include "analyzers/rank/cues.h"
 
 typedef struct Steer Steer;
 
@@ -13,3 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steer, steer_free)
 /* The paragraph for one file's brief: the topic, the fix, and where this file resembles them.
  * Text from the patch is included as it is. The caller frees it. */
 char *steer_describe(const Steer *steer, const Analysis *analysis, FileId file);
+
+/* What to look for in code. NULL where the text was not given. */
+const Cues *steer_focus_cues(const Steer *steer);
+const Cues *steer_patch_cues(const Steer *steer);
