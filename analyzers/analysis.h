@@ -2,6 +2,7 @@
  * Read-only once built, and then safe on any thread. */
 #pragma once
 
+#include "analyzers/clang/flags.h"
 #include "analyzers/flows.h"
 #include "analyzers/program.h"
 #include "analyzers/source.h"
@@ -20,13 +21,18 @@ typedef struct {
     const Rules *rules;
     SourceTree *tree;
     GPtrArray *facts; /* by FileId; NULL for what is not indexed */
+    CompileFlags *compile_flags;
     Program *program;
     Flows *flows;
     GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
+
+    /* For analysis_inspect(). */
+    struct Store *store;
+    struct Indexer *indexer;
 } Analysis;
 
 /* Fails only when the tree cannot be listed or an option is wrong. A file that cannot be parsed
- * is marked in the tree, and costs nothing else. */
+ * is marked in the tree, and costs nothing else. This forks, so no other thread may be at work. */
 Analysis *analysis_run(const AnalysisOptions *options, GError **error);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
@@ -35,3 +41,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
  * code), and with libclang's overlay where that can be had. For cited files: the indexes in the
  * result need not match the program's. The caller frees it. */
 Facts *analysis_inspect(const Analysis *analysis, FileId file, GError **error);
+
+/* The facts of decoded text that is in no file. `path` only tells the language. */
+Facts *analysis_lower(const Analysis *analysis, const char *path, const char *text, GError **error);

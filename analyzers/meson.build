@@ -2,7 +2,9 @@ analyzers = static_library(
   'analyzers',
   run_command('find', '.', '-name', '*.c', '!', '-path', './clang/helper/*', check: true).stdout().split(),
   include_directories: top, dependencies: [rules_dep, grammars_dep])
-analyzers_dep = declare_dependency(link_with: analyzers, include_directories: top, dependencies: [rules_dep, grammars_dep])
+# Cached facts are keyed by the program's build id.
+analyzers_dep = declare_dependency(link_with: analyzers, link_args: '-Wl,--build-id',
+                                   include_directories: top, dependencies: [rules_dep, grammars_dep])
 
 clang_helper_sources = files(run_command('find', '.', '-path', './clang/helper/*.c', check: true).stdout().split())
 llvm_config = find_program('llvm-config', 'llvm-config-21', 'llvm-config-20', 'llvm-config-19',

@@ -6,6 +6,8 @@
 
 #include "analyzers/facts.h"
 
+#define SOURCE_SIZE_LIMIT ((size_t)32 << 20)
+
 /* Files are numbered in the byte order of their paths. */
 typedef uint32_t FileId;
 
@@ -25,6 +27,7 @@ typedef struct {
      * is indexed, and for an ordinary file that is not source. Final once the analysis has run. */
     const char *skipped;
     bool failed; /* product source that could not be read or parsed */
+    size_t size; /* in bytes, when it was listed */
 } SourceFile;
 
 /* Decoded text (see text_decode): the same that the file's facts were made from. */
@@ -38,7 +41,11 @@ typedef struct {
 typedef struct {
     const char *root;           /* absolute */
     const char *const *exclude; /* gitignore-style patterns, or NULL */
-    const char *const *include; /* these make a file ROLE_PRODUCT */
+    /* These make a file ROLE_PRODUCT, unless `exclude` matches it at least as closely. */
+    const char *const *include;
+    /* Exact paths that nothing written in the tree can set aside: no "generated" comment, no
+     * `#[cfg(test)] mod`, no .gitmodules. A change must not exempt itself. May be NULL. */
+    const char *const *judged_by_path;
     /* Path -> GBytes that stand for the file on disk, or NULL for "absent". This is how staged
      * content and the base revision are analysed. May be NULL; must outlive the tree. */
     GHashTable *overrides;
@@ -55,12 +62,18 @@ const char *source_tree_root(const SourceTree *tree);
 uint32_t source_tree_count(const SourceTree *tree);
 const SourceFile *source_tree_file(const SourceTree *tree, FileId file);
 
+/* Why the listing is not git's own although there is a repository, or NULL. */
+const char *source_tree_warning(const SourceTree *tree);
+
 /* NONE unless `path` is exactly a listed path, or one as g_utf8_make_valid() spells it. */
 FileId source_tree_find(const SourceTree *tree, const char *path);
 
 /* Fails for links, binary files, key and .env files, and a file that changed after it was parsed.
  * The caller frees the result; nothing is kept in memory. */
 Source *source_tree_load(const SourceTree *tree, FileId file, GError **error);
+
+/* The file as it is stored, binary or not. Links, key and .env files are still refused. */
+GBytes *source_tree_bytes(const SourceTree *tree, FileId file, GError **error);
 
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
@@ -70,3 +83,6 @@ char *source_lines(const Source *source, uint32_t first, uint32_t last);
 
 /* Whether gitignore-style `pattern` matches `path` or a folder above it. */
 bool path_matches(const char *pattern, const char *path);
+
+/* The same for a NULL-terminated list (or NULL), in which a later "!pattern" takes a match back. */
+bool path_matches_any(const char *const *patterns, const char *path);

@@ -1,0 +1,131 @@
+#include "analyzers/index/indexer.h"
+
+#include "analyzers/index/packing.h"
+#include "analyzers/parallel.h"
+#include "analyzers/source/tree.h"
+#include "base/error.h"
+
+struct Indexer {
+    SourceTree *tree;
+    Store *store;
+    Parsers *parsers;
+};
+
+typedef struct {
+    FileId file;
+    size_t size;
+    Facts *facts;
+    GError *error;
+} Task;
+
+typedef struct {
+    Indexer *indexer;
+    Task *tasks;
+} Run;
+
+Indexer *indexer_new(SourceTree *tree, Store *store, GError **error)
+{
+    Parsers *parsers = parsers_new(PARSE_LIMITS, error);
+    if (!parsers) {
+        return NULL;
+    }
+    Indexer *indexer = g_new(Indexer, 1);
+    *indexer = (Indexer){tree, store, parsers};
+    return indexer;
+}
+
+void indexer_free(Indexer *indexer)
+{
+    if (indexer) {
+        parsers_free(indexer->parsers);
+        g_free(indexer);
+    }
+}
+
+Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error)
+{
+    g_autofree char *label = g_strdup_printf("facts %d %s", job->language, job->path);
+    g_autofree char *key = store_key(indexer->store, label, job->text, job->length);
+    g_autoptr(GBytes) stored = store_get(indexer->store, key);
+    Facts *facts = stored ? facts_unpack(stored, job->length, NULL) : NULL;
+    if (facts) {
+        return facts;
+    }
+    g_autoptr(GBytes) packed = parsers_parse(indexer->parsers, job, error);
+    facts = packed ? facts_unpack(packed, job->length, error) : NULL;
+    if (facts) {
+        store_put(indexer->store, key, packed);
+    }
+    return facts;
+}
+
+static void run_task(uint32_t index, void *data)
+{
+    const Run *run = data;
+    Task *task = &run->tasks[index];
+    SourceTree *tree = run->indexer->tree;
+    size_t length = 0;
+    g_autofree char *text = source_tree_read(tree, task->file, &length, &task->error);
+    if (text) {
+        source_tree_pin(tree, task->file, text, length);
+        const SourceFile *file = source_tree_file(tree, task->file);
+        ParseJob job = {file->language, file->path, text, length};
+        task->facts = indexer_lower(run->indexer, &job, &task->error);
+    }
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    size_t first = ((const Task *)a)->size;
+    size_t second = ((const Task *)b)->size;
+    return (first < second) - (first > second);
+}
+
+/* Large files start first, so that no worker is left with one at the end. */
+static GArray *plan_tasks(const SourceTree *tree)
+{
+    GArray *tasks = g_array_new(false, false, sizeof(Task));
+    for (FileId id = 0; id < source_tree_count(tree); id++) {
+        const SourceFile *file = source_tree_file(tree, id);
+        if (file->language && !file->skipped) {
+            g_array_append_vals(tasks, &(Task){.file = id, .size = file->size}, 1);
+        }
+    }
+    g_array_sort(tasks, largest_first);
+    return tasks;
+}
+
+GPtrArray *indexer_run(Indexer *indexer, unsigned workers)
+{
+    SourceTree *tree = indexer->tree;
+    g_autoptr(GArray) tasks = plan_tasks(tree);
+    Run run = {indexer, (Task *)tasks->data};
+    parallel_for(tasks->len, workers, run_task, &run);
+    parsers_rest(indexer->parsers);
+
+    GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
+    g_ptr_array_set_size(facts, (int)source_tree_count(tree));
+    for (Task *task = run.tasks; task && task < run.tasks + tasks->len; task++) {
+        facts->pdata[task->file] = task->facts;
+        if (task->facts) {
+            tree->entries[task->file].file.language = task->facts->language;
+        } else {
+            source_tree_fail(tree, task->file, task->error->message);
+            g_error_free(task->error);
+        }
+    }
+    return facts;
+}
+
+Facts *indexer_inspect(Indexer *indexer, FileId file, GError **error)
+{
+    const SourceFile *entry = source_tree_file(indexer->tree, file);
+    if (!entry->language || entry->failed) {
+        fail(error, "%s", entry->skipped ? entry->skipped : "not source code");
+        return NULL;
+    }
+    size_t length = 0;
+    g_autofree char *text = source_tree_read(indexer->tree, file, &length, error);
+    ParseJob job = {entry->language, entry->path, text, length};
+    return text ? indexer_lower(indexer, &job, error) : NULL;
+}

@@ -1,0 +1,20 @@
+/* From a file of the tree to its facts: out of the cache if they are there, else from a worker. */
+#pragma once
+
+#include "analyzers/index/parsers.h"
+#include "analyzers/index/store.h"
+#include "analyzers/source.h"
+
+typedef struct Indexer Indexer;
+
+/* `store` may be NULL. Both must outlive the result. Forks, so no other thread may be at work. */
+Indexer *indexer_new(SourceTree *tree, Store *store, GError **error);
+void indexer_free(Indexer *indexer);
+
+/* The Facts of all product source, by FileId, with NULL for the rest. A file that fails is marked
+ * in the tree. */
+GPtrArray *indexer_run(Indexer *indexer, unsigned workers);
+
+/* The facts of any text, and of a source file of any role. Both are safe on any thread. */
+Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error);
+Facts *indexer_inspect(Indexer *indexer, FileId file, GError **error);

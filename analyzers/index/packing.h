@@ -1,0 +1,16 @@
+/* Facts as bytes, for the way out of a worker and into the cache. Only the build that packed them
+ * can unpack them. */
+#pragma once
+
+#include "analyzers/facts.h"
+
+GBytes *facts_pack(const Facts *facts);
+
+/* Trusts nothing: the result passes facts_validate(). */
+Facts *facts_unpack(GBytes *packed, size_t text_length, GError **error);
+
+Facts *facts_copy(const Facts *facts);
+
+/* Whether every index, name and span leads where facts.h says that it does, so that no later step
+ * needs to check. `text_length` is that of the source. */
+bool facts_validate(const Facts *facts, size_t text_length, GError **error);

@@ -1,0 +1,317 @@
+/* Builds a SourceTree: what each listed name is, and whether it is to be indexed. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzers/lang/lower.h"
+#include "analyzers/source/listing.h"
+#include "analyzers/source/pattern.h"
+#include "analyzers/source/rust_tests.h"
+#include "analyzers/source/tree.h"
+#include "base/error.h"
+#include "base/text.h"
+
+/* Enough for a licence and the comment after it. */
+#define HEAD_BYTES 4096
+
+typedef struct {
+    SourceTree *tree;
+    Kinds *kinds;
+    Patterns *exclude;
+    Patterns *include;
+    Patterns *submodules;
+    GHashTable *judged_by_path;
+} Inventory;
+
+static const char *keep(const Inventory *inventory, const char *text)
+{
+    return g_string_chunk_insert_const(inventory->tree->strings, text);
+}
+
+static const char *keep_owned(const Inventory *inventory, char *text)
+{
+    const char *kept = keep(inventory, text);
+    g_free(text);
+    return kept;
+}
+
+static GBytes *override_of(const SourceTree *tree, const char *path)
+{
+    return tree->overrides ? g_hash_table_lookup(tree->overrides, path) : NULL;
+}
+
+static void refuse(Entry *entry, const char *reason)
+{
+    entry->refusal = entry->file.skipped = reason;
+}
+
+static const char *describe_irregular(mode_t mode)
+{
+    if (S_ISLNK(mode)) {
+        return "a symbolic link, which is not followed";
+    }
+    return "not a regular file";
+}
+
+/* False for a name that git lists although the file has been deleted. */
+static bool examine_on_disk(const Inventory *inventory, Entry *entry)
+{
+    struct stat status = {0};
+    int descriptor = open_beneath(inventory->tree->root_descriptor, entry->file.path, O_PATH);
+    int code = descriptor >= 0 && fstat(descriptor, &status) == 0 ? 0 : errno;
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    if (code == 0 && !S_ISREG(status.st_mode)) {
+        refuse(entry, describe_irregular(status.st_mode));
+    } else if (code == ENOTDIR || code == ELOOP) {
+        refuse(entry, "below a symbolic link, which is not followed");
+    }
+    entry->file.size = status.st_size;
+    return code != ENOENT;
+}
+
+/* The decoded opening of a file; empty if it cannot be read, which the indexer will report. */
+static char *read_head(const SourceTree *tree, const Entry *entry)
+{
+    char bytes[HEAD_BYTES];
+    const char *start = bytes;
+    ssize_t length = 0;
+    GBytes *override = override_of(tree, entry->file.path);
+    if (override) {
+        start = g_bytes_get_data(override, NULL);
+        length = MIN(g_bytes_get_size(override), HEAD_BYTES);
+    } else if (!entry->refusal) {
+        int descriptor = open_beneath(tree->root_descriptor, entry->file.path, O_RDONLY);
+        if (descriptor >= 0) {
+            length = read(descriptor, bytes, sizeof bytes);
+            close(descriptor);
+        }
+    }
+    char *head = text_decode(start, MAX(length, 0), NULL);
+    return head ? head : g_strdup("");
+}
+
+static bool has_extension(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return strchr(slash ? slash + 1 : path, '.') != NULL;
+}
+
+static void identify_by_content(const Inventory *inventory, Entry *entry, bool fragment)
+{
+    SourceFile *file = &entry->file;
+    g_autofree char *head = read_head(inventory->tree, entry);
+    if (fragment) {
+        file->language = kinds_fragment_language(inventory->kinds, head);
+        file->skipped = file->language ? NULL : "an include file that is neither C nor C++";
+        return;
+    }
+    *strchrnul(head, '\n') = '\0';
+    file->language = language_of(file->path, head);
+    if (!file->language && g_str_has_prefix(head, "#!")) {
+        file->skipped = "a script in a language that is not supported";
+    }
+}
+
+static void identify_language(const Inventory *inventory, Entry *entry)
+{
+    SourceFile *file = &entry->file;
+    bool fragment = kinds_is_fragment(inventory->kinds, file->path);
+    if (fragment || !has_extension(file->path)) {
+        identify_by_content(inventory, entry, fragment);
+        return;
+    }
+    file->language = language_of(file->path, NULL);
+    const char *other = kinds_other_language(inventory->kinds, file->path);
+    if (!file->language && other) {
+        file->skipped = keep_owned(inventory, g_strdup_printf("%s is not supported", other));
+    }
+}
+
+/* Roles explain why source is not indexed. Other files need no explanation. */
+static void set_role(SourceFile *file, Role role, const char *reason)
+{
+    file->role = role;
+    if (file->language || file->skipped) {
+        file->skipped = reason;
+    }
+}
+
+static bool is_included(const Inventory *inventory, const char *path)
+{
+    return patterns_match(inventory->include, path) > patterns_match(inventory->exclude, path);
+}
+
+static bool content_may_exempt(const Inventory *inventory, const SourceFile *file)
+{
+    return file->role == ROLE_PRODUCT && !is_included(inventory, file->path) &&
+           !g_hash_table_contains(inventory->judged_by_path, file->path);
+}
+
+static void judge_by_path(const Inventory *inventory, SourceFile *file)
+{
+    if (is_included(inventory, file->path)) {
+        return;
+    }
+    const char *reason = NULL;
+    Role role = kinds_role(inventory->kinds, file->path, file->language, &reason);
+    if (patterns_match(inventory->exclude, file->path)) {
+        set_role(file, ROLE_EXCLUDED, "excluded by the configuration");
+    } else if (role != ROLE_PRODUCT) {
+        set_role(file, role, keep(inventory, reason));
+    }
+}
+
+static void judge_by_content(const Inventory *inventory, Entry *entry)
+{
+    SourceFile *file = &entry->file;
+    if (!content_may_exempt(inventory, file)) {
+        return;
+    }
+    if (patterns_match(inventory->submodules, file->path)) {
+        set_role(file, ROLE_VENDORED, "in a submodule");
+    } else if (file->language && !file->skipped) {
+        g_autofree char *head = read_head(inventory->tree, entry);
+        if (kinds_is_generated(inventory->kinds, head)) {
+            set_role(file, ROLE_GENERATED, "generated code, by its opening comment");
+        }
+    }
+}
+
+/* False if there turns out to be no such file. */
+static bool examine(const Inventory *inventory, Entry *entry)
+{
+    SourceFile *file = &entry->file;
+    GBytes *override = override_of(inventory->tree, file->path);
+    if (override) {
+        file->size = g_bytes_get_size(override);
+    } else if (!entry->refusal && !examine_on_disk(inventory, entry)) {
+        return false;
+    }
+    if (!entry->refusal && kinds_is_secret(inventory->kinds, file->path)) {
+        refuse(entry, "a file that may hold credentials, which is never read");
+    }
+    if (!entry->refusal) {
+        identify_language(inventory, entry);
+    }
+    judge_by_path(inventory, file);
+    judge_by_content(inventory, entry);
+    if (!entry->refusal && file->size > SOURCE_SIZE_LIMIT) {
+        entry->refusal = keep_owned(inventory, g_strdup_printf("larger than the limit of %zu MiB",
+                                                               SOURCE_SIZE_LIMIT >> 20));
+    }
+    return true;
+}
+
+static Listing *list_names(const Inventory *inventory, const TreeOptions *options)
+{
+    SourceTree *tree = inventory->tree;
+    if (faccessat(tree->root_descriptor, ".git", F_OK, 0) == 0) {
+        g_autoptr(GError) error = NULL;
+        Listing *listing = listing_from_git(tree->root, tree->root_descriptor, &error);
+        if (listing) {
+            return listing;
+        }
+        tree->warning = g_strdup_printf("ignored files are listed too, since %s", error->message);
+    }
+    return listing_from_walk(tree->root_descriptor, inventory->kinds, options->include);
+}
+
+static void apply_override(void *path, void *bytes, void *listing)
+{
+    if (bytes) {
+        g_hash_table_insert(listing, g_strdup(path), NULL);
+    } else {
+        g_hash_table_remove(listing, path);
+    }
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_entries(const Inventory *inventory, Listing *listing)
+{
+    SourceTree *tree = inventory->tree;
+    unsigned count = 0;
+    g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(listing, &count);
+    qsort(paths, count, sizeof *paths, compare_paths);
+    tree->entries = g_new(Entry, count);
+    for (unsigned i = 0; i < count; i++) {
+        Entry entry = {.file.path = g_string_chunk_insert(tree->strings, paths[i])};
+        refuse(&entry, g_hash_table_lookup(listing, paths[i]));
+        if (examine(inventory, &entry)) {
+            g_hash_table_insert(tree->ids, (char *)entry.file.path, GUINT_TO_POINTER(tree->count));
+            tree->entries[tree->count++] = entry;
+        }
+    }
+}
+
+/* Models and records see names as valid UTF-8, and hand them back so. */
+static void add_valid_spellings(SourceTree *tree)
+{
+    for (FileId id = 0; id < tree->count; id++) {
+        g_autofree char *valid = g_utf8_make_valid(tree->entries[id].file.path, -1);
+        if (!g_hash_table_contains(tree->ids, valid)) {
+            g_hash_table_insert(tree->ids, g_string_chunk_insert(tree->strings, valid),
+                                GUINT_TO_POINTER(id));
+        }
+    }
+}
+
+static void set_rust_tests_aside(const Inventory *inventory)
+{
+    g_autoptr(GArray) tests = rust_tests_find(inventory->tree);
+    for (unsigned i = 0; i < tests->len; i++) {
+        SourceFile *file = &inventory->tree->entries[g_array_index(tests, FileId, i)].file;
+        if (content_may_exempt(inventory, file)) {
+            set_role(file, ROLE_TEST, "a module that is compiled for tests only");
+        }
+    }
+}
+
+static void fill(SourceTree *tree, const TreeOptions *options)
+{
+    g_autoptr(Kinds) kinds = kinds_new();
+    g_autoptr(Patterns) exclude = patterns_new(options->exclude);
+    g_autoptr(Patterns) include = patterns_new(options->include);
+    g_auto(GStrv) submodule_folders = listing_submodules(tree->root_descriptor);
+    g_autoptr(Patterns) submodules = patterns_new((const char *const *)submodule_folders);
+    g_autoptr(GHashTable) judged_by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *const *path = options->judged_by_path; path && *path; path++) {
+        g_hash_table_add(judged_by_path, (char *)*path);
+    }
+    Inventory inventory = {tree, kinds, exclude, include, submodules, judged_by_path};
+
+    g_autoptr(GHashTable) listing = list_names(&inventory, options);
+    if (tree->overrides) {
+        g_hash_table_foreach(tree->overrides, apply_override, listing);
+    }
+    add_entries(&inventory, listing);
+    add_valid_spellings(tree);
+    set_rust_tests_aside(&inventory);
+}
+
+SourceTree *source_tree_new(const TreeOptions *options, GError **error)
+{
+    int descriptor = open(options->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail(error, "cannot list %s: %s", options->root, g_strerror(errno));
+        return NULL;
+    }
+    SourceTree *tree = g_new(SourceTree, 1);
+    *tree = (SourceTree){
+        .root = g_strdup(options->root),
+        .root_descriptor = descriptor,
+        .overrides = options->overrides,
+        .ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .strings = g_string_chunk_new(1 << 16),
+    };
+    fill(tree, options);
+    return tree;
+}

@@ -1,0 +1,16 @@
+/* Gitignore-style patterns. Matching is by bytes, in any locale, and never recurses. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Patterns Patterns;
+
+/* `texts` is NULL-terminated, or NULL for none. */
+Patterns *patterns_new(const char *const *texts);
+void patterns_free(Patterns *patterns);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patterns, patterns_free)
+
+/* The length of the shortest part of `path` that matches: a folder above it, or all of it.
+ * 0 if none does. A `path` that ends in "/" is a folder. */
+size_t patterns_match(const Patterns *patterns, const char *path);

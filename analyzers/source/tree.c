@@ -1,0 +1,170 @@
+/* Finding and reading the files of a built tree. */
+#include "analyzers/source/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzers/index/checksum.h"
+#include "analyzers/source/listing.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+void source_tree_free(SourceTree *tree)
+{
+    if (!tree) {
+        return;
+    }
+    close(tree->root_descriptor);
+    g_hash_table_unref(tree->ids);
+    g_string_chunk_free(tree->strings);
+    g_free(tree->entries);
+    g_free(tree->root);
+    g_free(tree->warning);
+    g_free(tree);
+}
+
+const char *source_tree_root(const SourceTree *tree)
+{
+    return tree->root;
+}
+
+uint32_t source_tree_count(const SourceTree *tree)
+{
+    return tree->count;
+}
+
+const SourceFile *source_tree_file(const SourceTree *tree, FileId file)
+{
+    g_assert(file < tree->count);
+    return &tree->entries[file].file;
+}
+
+const char *source_tree_warning(const SourceTree *tree)
+{
+    return tree->warning;
+}
+
+FileId source_tree_find(const SourceTree *tree, const char *path)
+{
+    void *id = NULL;
+    return g_hash_table_lookup_extended(tree->ids, path, NULL, &id) ? GPOINTER_TO_UINT(id) : NONE;
+}
+
+static GBytes *read_bytes(const SourceTree *tree, const Entry *entry, GError **error)
+{
+    if (entry->refusal) {
+        fail(error, "%s", entry->refusal);
+        return NULL;
+    }
+    const char *path = entry->file.path;
+    GBytes *override = tree->overrides ? g_hash_table_lookup(tree->overrides, path) : NULL;
+    if (override) {
+        return g_bytes_ref(override);
+    }
+    int descriptor = open_beneath(tree->root_descriptor, path, O_RDONLY);
+    if (descriptor < 0) {
+        fail(error, "cannot be read: %s", g_strerror(errno));
+        return NULL;
+    }
+    struct stat status;
+    GBytes *bytes = NULL;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        bytes = file_read_descriptor(descriptor, "the file", SOURCE_SIZE_LIMIT, error);
+    } else {
+        fail(error, "no longer a regular file");
+    }
+    close(descriptor);
+    return bytes;
+}
+
+GBytes *source_tree_bytes(const SourceTree *tree, FileId file, GError **error)
+{
+    GBytes *bytes = read_bytes(tree, &tree->entries[file], error);
+    if (!bytes) {
+        g_prefix_error(error, "%s: ", tree->entries[file].file.path);
+    }
+    return bytes;
+}
+
+char *source_tree_read(const SourceTree *tree, FileId file, size_t *length, GError **error)
+{
+    const Entry *entry = &tree->entries[file];
+    g_autoptr(GBytes) bytes = read_bytes(tree, entry, error);
+    if (!bytes) {
+        return NULL;
+    }
+    g_autofree char *text =
+        text_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), length);
+    if (!text) {
+        fail(error, "a binary file");
+        return NULL;
+    }
+    if (entry->pinned && checksum(text, *length) != entry->checksum) {
+        fail(error, "changed after it was analysed; run again");
+        return NULL;
+    }
+    return g_steal_pointer(&text);
+}
+
+void source_tree_pin(SourceTree *tree, FileId file, const char *text, size_t length)
+{
+    tree->entries[file].pinned = true;
+    tree->entries[file].checksum = checksum(text, length);
+}
+
+void source_tree_fail(SourceTree *tree, FileId file, const char *reason)
+{
+    tree->entries[file].file.skipped = g_string_chunk_insert_const(tree->strings, reason);
+    tree->entries[file].file.failed = true;
+}
+
+static void find_lines(Source *source)
+{
+    GArray *starts = g_array_new(false, false, sizeof(uint32_t));
+    uint32_t offset = 0;
+    while (offset < source->length) {
+        g_array_append_val(starts, offset);
+        const char *end = strchrnul(source->text + offset, '\n');
+        offset = end - source->text + (*end == '\n');
+    }
+    source->line_count = starts->len;
+    g_array_append_val(starts, offset);
+    source->lines = (uint32_t *)g_array_free(starts, false);
+}
+
+Source *source_tree_load(const SourceTree *tree, FileId file, GError **error)
+{
+    g_autoptr(Source) source = g_new0(Source, 1);
+    source->text = source_tree_read(tree, file, &source->length, error);
+    if (!source->text) {
+        g_prefix_error(error, "%s: ", tree->entries[file].file.path);
+        return NULL;
+    }
+    find_lines(source);
+    return g_steal_pointer(&source);
+}
+
+void source_free(Source *source)
+{
+    if (source) {
+        g_free(source->text);
+        g_free(source->lines);
+        g_free(source);
+    }
+}
+
+char *source_lines(const Source *source, uint32_t first, uint32_t last)
+{
+    first = MAX(first, 1);
+    last = MIN(last, source->line_count);
+    if (first > last) {
+        return g_strdup("");
+    }
+    uint32_t start = source->lines[first - 1];
+    uint32_t end = source->lines[last];
+    return g_strndup(source->text + start, end - start - (source->text[end - 1] == '\n'));
+}

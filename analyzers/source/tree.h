@@ -1,0 +1,31 @@
+/* The inside of a SourceTree, for the code that builds it and for the indexer. */
+#pragma once
+
+#include "analyzers/source.h"
+
+typedef struct {
+    SourceFile file;
+    const char *refusal; /* why its text is not to be had, or NULL */
+    bool pinned;
+    uint64_t checksum; /* of the pinned text */
+} Entry;
+
+struct SourceTree {
+    char *root;
+    int root_descriptor;
+    GHashTable *overrides;
+    Entry *entries;
+    uint32_t count;
+    GHashTable *ids; /* path -> FileId */
+    GStringChunk *strings;
+    char *warning;
+};
+
+/* Like source_tree_load(), with a bare reason for an error: "a binary file". */
+char *source_tree_read(const SourceTree *tree, FileId file, size_t *length, GError **error);
+
+/* From now on the file must read as `text`. Threads may pin different files at once. */
+void source_tree_pin(SourceTree *tree, FileId file, const char *text, size_t length);
+
+/* Records why a product file has no facts. */
+void source_tree_fail(SourceTree *tree, FileId file, const char *reason);
