@@ -3,7 +3,8 @@
 
 The ranked commit is the last one on the main line before that date. A later commit is a fix if
 its message names a CVE, GHSA or RUSTSEC id, if GitHub merged it from an advisory's private fork,
-or if an advisory database links to it. Its sites are the source files that it changes and that
+or if an advisory database links to it; with --words, also if its subject names a kind of
+vulnerability. Its sites are the source files that it changes and that
 the ranked commit already has. Upgrades of dependencies and sweeping commits are left out, and
 commits with one id or one subject are one fix.
 """
@@ -25,6 +26,12 @@ MOST_FILES = 5
 
 ADVISORY = re.compile(r"CVE-\d{4}-\d{4,}|GHSA(?:-[a-z0-9]{4}){3}|RUSTSEC-\d{4}-\d{4}", re.I)
 PRIVATE_FORK = re.compile(r"Merge commit from fork")
+VULNERABILITY = re.compile(
+    r"\b(xss|csrf|ssrf|xxe|redos|vulnerability|(sql|command|code|header) injection|security fix"
+    r"|(path|directory) traversal|use.after.free|double.free|denial.of.service|open redirect"
+    r"|(buffer|heap|integer).over(flow|run|read)|out.of.bounds? (read|write|access))\b",
+    re.I,
+)
 NO_FIX = re.compile(r"\b(bump|upgrad|revert|deps|dependenc|vendor|changelog|typo|release)", re.I)
 NO_FIX_MERGE = re.compile(r"Merge (branch|tag|remote|pull request #)")
 
@@ -49,11 +56,13 @@ def linked_commits(database: str, repo: str) -> dict[str, str]:
         text = git(Path(clone), "show", entry)
         alias = re.search(r"- (CVE-\d+-\d+)$", text, re.M)
         for match in link.finditer(text):
-            linked[match[1] or match[2]] = alias[1] if alias else advisory
+            linked[match[1]] = alias[1] if alias else advisory
     return linked
 
 
-def later_fixes(clone: Path, base: str, linked: dict[str, str]) -> Iterator[tuple[str, str, str]]:
+def later_fixes(
+    clone: Path, base: str, linked: dict[str, str], words: bool
+) -> Iterator[tuple[str, str, str]]:
     """The hash, subject and advisory of each, oldest first. Release branches count."""
     since = git(clone, "log", "-1", "--format=%ct", base).strip()
     log = git(clone, "log", "-z", "--reverse", "--format=%H %at %B", "--all", f"^{base}")
@@ -69,7 +78,7 @@ def later_fixes(clone: Path, base: str, linked: dict[str, str]) -> Iterator[tupl
             continue
         elif named := ADVISORY.search(message):
             yield commit, subject, named[0]
-        elif PRIVATE_FORK.match(subject):
+        elif PRIVATE_FORK.match(subject) or (words and VULNERABILITY.search(subject)):
             yield commit, subject, commit[:10]
 
 
@@ -88,10 +97,10 @@ def places_at(clone: Path, base: str) -> dict[str, str]:
     return unique | {path: path for path in paths}
 
 
-def label(clone: Path, base: str, linked: dict[str, str]) -> list[Json]:
+def label(clone: Path, base: str, linked: dict[str, str], words: bool) -> list[Json]:
     places = places_at(clone, base)
     fixes, seen = [], set()
-    for commit, subject, advisory in later_fixes(clone, base, linked):
+    for commit, subject, advisory in later_fixes(clone, base, linked, words):
         keys = {advisory.upper(), commit if PRIVATE_FORK.match(subject) else subject}
         if seen.isdisjoint(keys) and (paths := sites_of(clone, commit, places)):
             seen |= keys
@@ -109,14 +118,16 @@ def main() -> None:
     parser.add_argument("repo", help="OWNER/NAME on GitHub")
     parser.add_argument("date", help="YYYY-MM-DD")
     parser.add_argument("--database", nargs=2, metavar=("CREDIT", "CLONE[@BRANCH]"))
+    parser.add_argument("--words", action="store_true")
     args = parser.parse_args()
 
     before = f"--before={args.date}T00:00Z"
     base = git(args.clone, "rev-list", "-1", "--first-parent", before, "HEAD").strip()
     linked = linked_commits(args.database[1], args.repo) if args.database else {}
     source = f"{args.database[0]} + commit-message" if linked else "commit-message"
+    source += " + subject words" if args.words else ""
     head = json.dumps({"repo": args.repo, "commit": base, "label_source": source})
-    fixes = ",\n ".join(json.dumps(fix) for fix in label(args.clone, base, linked))
+    fixes = ",\n ".join(json.dumps(fix) for fix in label(args.clone, base, linked, args.words))
     print(f'{head[:-1]}, "fixes": [\n {fixes}\n]}}')
 
 
