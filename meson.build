@@ -12,7 +12,7 @@ top = include_directories('.')
 base_dep = subproject('base').get_variable('base_dep')
 grammars = subproject('grammars')
 grammars_dep = grammars.get_variable('grammars_dep')
-embed = [import('python').find_installation(), files('scripts/embed.py')]
+embed = [find_program('python3'), files('scripts/embed.py')]
 
 subdir('rules')
 subdir('analyzers')
