@@ -7,6 +7,8 @@
 
 #include "analyzers/facts.h"
 
+#define BUILDER_MAX_JOINED 400 /* a name of more bytes is not joined to another */
+
 typedef struct Builder Builder;
 
 Builder *builder_new(LanguageId language, const char *text, size_t length);
@@ -47,6 +49,12 @@ bool builder_at_file_scope(const Builder *builder);
 
 /* A new PLACE_LOCAL, PLACE_PARAMETER or PLACE_SELF, which `name` means until the scope closes. */
 PlaceId builder_declare(Builder *builder, PlaceKind kind, Name name, Name type);
+
+/* The variable of this name; if there is none, a new local that outlasts every scope. */
+PlaceId builder_hoist(Builder *builder, Name name);
+
+/* Makes `name` mean an existing place until the scope closes. */
+void builder_alias(Builder *builder, Name name, PlaceId place);
 
 /* What `name` was declared as, or NONE. */
 PlaceId builder_find(const Builder *builder, Name name);

@@ -25,6 +25,7 @@ typedef struct {
     Span span;      /* of the whole assignment */
     uint16_t flags; /* for the copy: OP_ELEMENT, OP_UNWRAP */
     bool declares;  /* names in the target are new variables */
+    bool hoists;    /* and belong to the whole function: JavaScript's `var` */
     Name type;      /* of the variable, if the target is a plain name */
 } Binding;
 
@@ -52,6 +53,8 @@ typedef struct Language {
     const char *separator;       /* in qualified names: "::" or "." */
     bool blocks_have_values;     /* a block's last expression is its value */
     bool assignment_declares;    /* assigning to an unknown name makes a local; no block scopes */
+    /* The language that a file is really in, where its name leaves a doubt. */
+    const struct Language *(*dialect)(const char *path, const char *text, size_t length);
     /* Tried when this grammar meets errors. The parse with fewer is lowered. */
     const struct Language *fallback;
     /* Lowers the root in place of lower_value(), to set up `state` around it. */
@@ -82,6 +85,7 @@ typedef struct Body {
     PlaceId result; /* a closure's: receives what it returns */
     Label done;     /* a closure's: where `return` goes */
     GArray *parameters;
+    Name owner, trait; /* those of `l`, which are 0 inside a function and restored after it */
     Breakable *breakable;
     struct Body *outer;
 } Body;
@@ -117,6 +121,11 @@ Name bare_type_name(Lowering *l, const Node *type);
 
 /* The part that the node's Form names at `position`. */
 const Node *part(const Node *node, int position);
+
+static inline bool handled_by(const Node *node, Handler *handler)
+{
+    return node && node->kind->form && node->kind->form->lower == handler;
+}
 
 /* ---- Records of the file (lowering.c) ---- */
 
@@ -161,6 +170,10 @@ PlaceId emit_slice(Lowering *l, const Node *node, PlaceId base, const Node *from
 /* What a name means here: a variable, what `resolve` says, or a global. */
 PlaceId lookup(Lowering *l, const Node *node, Name name);
 PlaceId constant(Lowering *l, const char *name);
+
+/* Whether a node is `a && b`, or `a || b`, however the language spells them. */
+bool is_conjunction(const Node *node);
+bool is_disjunction(const Node *node);
 
 /* Handlers, with the parts that each expects. */
 Handler lower_nothing;   /* types, and whatever else does not run */
@@ -273,6 +286,9 @@ void function_end(Lowering *l, const Node *code);
 /* The same for a closure, which is lowered in line. Returns the closure as a value. */
 void closure_begin(Lowering *l, Body *body);
 PlaceId closure_end(Lowering *l, const Node *node, const Node *code);
+
+/* Gives a new place the PlaceFlags that its type implies, and returns it. */
+PlaceId with_type_flags(Lowering *l, PlaceId place);
 
 /* A parameter of the open function or closure. `pattern` is a name, a pattern or NULL. */
 PlaceId declare_parameter(Lowering *l, const Node *pattern, Name type);

@@ -43,6 +43,9 @@ Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GE
 void syntax_free(Syntax *syntax);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syntax, syntax_free)
 
+/* Fails if a limit has been passed since, by syntax_reparse(). */
+bool syntax_check_limits(const Syntax *syntax, GError **error);
+
 const Node *syntax_root(const Syntax *syntax);
 
 /* The Regions of comments, strings and errors. */
@@ -74,7 +77,7 @@ static inline bool node_is(const Node *node, const char *kind)
 
 static inline bool node_has_role(const Node *node, const char *field)
 {
-    return node && node->field && strcmp(node->field, field) == 0;
+    return node && node->field && node->field[0] == field[0] && strcmp(node->field, field) == 0;
 }
 
 /* The first child in the role `field`. */
