@@ -47,6 +47,7 @@ void operands_add(GArray *operands, PlaceId place, Name label)
 /* A key that is computed, as in `{f(x): y}`, is a value of the literal and labels nothing. */
 static Name lower_key(Lowering *l, const Node *key)
 {
+    key = handled_by(key, lower_inner) ? part(key, 0) : key;
     if (!key || !node_first(key) || key->kind->string || handled_by(key, lower_string) ||
         handled_by(key, lower_template)) {
         return key ? name_of_span(l, string_contents(l, key), MAX_STRING) : 0;

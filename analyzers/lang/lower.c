@@ -260,6 +260,8 @@ Facts *lower_source(LanguageId language, const char *path, const char *text, siz
     }
     Body top_level = {.result = NONE, .done = NONE};
     Lowering l = {dialect, path, text, syntax, builder_new(language, text, length), &top_level};
+    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
+    l.uses = uses;
     lower_file(&l);
     g_autoptr(Facts) facts = builder_finish(l.builder, l.package, l.doc);
     return syntax_check_limits(syntax, error) ? g_steal_pointer(&facts) : NULL;

@@ -132,6 +132,8 @@ const Node *part(const Node *node, int position)
     switch (name[0]) {
     case '.':
         return node;
+    case '+':
+        return node_next_named(node);
     case ':':
         return node_find(node, name + 1);
     case '-':

@@ -33,7 +33,8 @@ typedef struct Form {
     const char *kind;
     Handler *lower; /* NULL: opaque */
     /* Each is a field's name; "0", "1" or "-1" for a named child by position; "." for the node
-     * itself; ":kind" for the first child of that kind; or NULL for a part that it never has. */
+     * itself; "+" for its next named sibling;
+     * ":kind" for the first child of that kind; or NULL for a part that it never has. */
     const char *parts[4];
     /* Optional: lowers the node as a condition. */
     void (*test)(Lowering *l, const Node *node, Label yes, Label no);
@@ -99,7 +100,8 @@ struct Lowering {
     Body *body;
     Name owner, trait, condition; /* given to each function that begins; set and restore them */
     Name package, doc;            /* of the file. `doc` defaults to the leading comment */
-    void *state;                  /* the language's own */
+    GHashTable *uses; /* Name to a count, for names that must be told apart or made only once */
+    void *state;      /* the language's own */
 };
 
 /* ---- Text (lowering.c) ---- */

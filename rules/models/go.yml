@@ -1,0 +1,170 @@
+# Go: the standard library, gRPC, cobra, and the common routers and database layers.
+# Types are known by their bare name, so `Context.Query` covers gin, echo, macaron and their like.
+language: go
+
+sources:
+  # A request is not input as a whole: its context carries the server's own values.
+  - in: [Request, $Request, $Req]
+    field: [URL, Header, Trailer, Body, Form, PostForm, MultipartForm, Host, RequestURI]
+    origin: an HTTP client
+  - in: [Request, $Request, $Req]
+    call: [FormValue, PostFormValue, FormFile, PathValue, Cookie, Cookies, Referer, UserAgent,
+           BasicAuth, MultipartReader, Body]
+    origin: an HTTP client
+  - in: [Context, Ctx]
+    call: [Param, Params, ParamsEscape, Query, Queries, DefaultQuery, GetQuery, QueryArray, QueryMap,
+           QueryParam, QueryParams, QueryString, QueryStrings, QueryTrim, QueryInt, QueryInt64,
+           ParamsInt, ParamsInt64, PostForm, DefaultPostForm, GetPostForm, PostFormArray, FormValue,
+           FormParams, FormFile, MultipartForm, GetHeader, GetRawData, Cookie, Cookies, GetCookie]
+    origin: an HTTP client
+  - in: [Context, Ctx]
+    call: [Bind, BindJSON, BindQuery, BindUri, BindXML, ShouldBind, ShouldBindJSON, ShouldBindQuery,
+           ShouldBindUri, ShouldBindXML, ShouldBindHeader, ShouldBindWith, BodyParser, QueryParser]
+    to: 1
+    origin: an HTTP client
+  - {call: [mux.Vars, chi.URLParam, chi.URLParamFromCtx, Params.ByName], origin: an HTTP client}
+  - {call: metadata.FromIncomingContext, origin: a gRPC client}
+  - {in: [Conn, TCPConn, UDPConn, PacketConn], call: [Read, ReadFrom, ReadFromUDP, ReadJSON], to: 1, origin: a network peer}
+  - {call: [Conn.ReadMessage, $stream.Recv], origin: a network peer}
+  - {call: [$stream.RecvMsg, ServerStream.RecvMsg], to: 1, origin: a network peer}
+  - {in: Session, call: [Command, RawCommand], origin: an SSH client}
+  - {call: [tar.NewReader, zip.NewReader, zip.OpenReader], origin: an archive}
+  - {call: [os.ReadFile, ioutil.ReadFile], origin: a file, weak: true}
+  - {field: os.Stdin, origin: standard input, weak: true}
+  - {field: os.Args, origin: the command line, weak: true}
+  - {in: flag, call: [Arg, Args, String], origin: the command line, weak: true}
+  - {in: os, call: [Getenv, LookupEnv, Environ], origin: the environment, weak: true}
+
+entries:
+  - {parameter_type: [http.Request, gin.Context, echo.Context, fiber.Ctx, macaron.Context], input: none, origin: an HTTP client}
+  - {parameter_type: ssh.Session, input: none, origin: an SSH client}
+  - {in: Unimplemented*Server, function: "*", input: 2, origin: a gRPC client}
+  - set_in: [Command.Run, Command.RunE, Command.PreRun, Command.PreRunE, Command.PersistentPreRun,
+             Command.PersistentPreRunE]
+    input: 2
+    origin: the command line
+    weak: true
+
+sinks:
+  - {call: [exec.Command, os.StartProcess, syscall.Exec, syscall.ForkExec], class: command-injection, what: program}
+  - {call: exec.CommandContext, at: 2, class: command-injection, what: program}
+  - {call: exec.Command, at: 3, when: {2: [-c, /c, /C]}, class: command-injection, what: shell command}
+  - {call: exec.CommandContext, at: 4, when: {3: [-c, /c, /C]}, class: command-injection, what: shell command}
+  - {call: exec.Command, at: 2.., class: command-injection, what: argument, lead: false}
+  - {call: exec.CommandContext, at: 3.., class: command-injection, what: argument, lead: false}
+  - {call: plugin.Open, class: code-injection, what: path}
+  - {call: Template.Parse, class: code-injection, what: template}
+
+  - in: &databases [DB, Tx, Conn, Engine, Session, $db, $DB, $tx, $conn]
+    call: [Query, QueryRow, Queryx, QueryRowx, Exec, MustExec, NamedExec, NamedQuery, Prepare, Raw,
+           SQL, Where, And, Or, Having, Order, OrderBy, Group, GroupBy, Joins]
+    class: sql-injection
+    what: query
+  - call: [.QueryContext, .QueryRowContext, .QueryxContext, .ExecContext, .PrepareContext, Pool.Query,
+           Pool.QueryRow, Pool.Exec]
+    at: 2
+    class: sql-injection
+    what: query
+  - {call: [.GetContext, .SelectContext], at: 3, class: sql-injection, what: query}
+  - {call: ldap.NewSearchRequest, at: 7, class: injection, what: filter}
+
+  - in: [os, ioutil]
+    call: [Open, OpenFile, Create, ReadFile, WriteFile, ReadDir, Remove, RemoveAll, Mkdir, MkdirAll,
+           Chmod, Chown, Truncate]
+    class: path-traversal
+    what: path
+  - {in: os, call: [Rename, Link, Symlink], at: [1, 2], class: path-traversal, what: path}
+  - {call: http.ServeFile, at: 3, class: path-traversal, what: path}
+  - {in: [Context, Ctx], call: [File, FileAttachment, Attachment, SendFile, ServeFile], class: path-traversal, what: path}
+  - {in: [Context, Ctx], call: [SaveUploadedFile, SaveFile], at: 2, class: path-traversal, what: path}
+
+  - {in: [http, Client, http.DefaultClient], call: [Head, Post, PostForm], class: ssrf, what: URL}
+  - {call: [http.Get, http.DefaultClient.Get, $httpClient.Get], class: ssrf, what: URL}
+  - {call: http.NewRequest, at: 2, class: ssrf, what: URL}
+  - {call: http.NewRequestWithContext, at: 3, class: ssrf, what: URL}
+  - {call: [net.Dial, net.DialTimeout, tls.Dial], at: 2, class: ssrf, what: address}
+  - {call: httputil.NewSingleHostReverseProxy, class: ssrf, what: URL}
+
+  - {call: http.Redirect, at: 3, class: open-redirect, what: target}
+  - {in: [Context, Ctx], call: Redirect, at: [1, 2], class: open-redirect, what: target}
+  - {in: template, call: [HTML, HTMLAttr, JS, URL], class: cross-site-scripting, what: markup}
+  - {call: [fmt.Fprintf, fmt.Fprint, fmt.Fprintln, io.WriteString], at: 2.., when: {1: ResponseWriter}, class: cross-site-scripting, what: page}
+  - {call: ResponseWriter.Write, class: cross-site-scripting, what: page, lead: false}
+
+  - {call: make, at: all, class: unbounded-allocation, what: size}
+  - {call: [strings.Repeat, bytes.Repeat], at: 2, class: unbounded-allocation, what: count}
+  - {call: [io.ReadAll, ioutil.ReadAll], class: unbounded-allocation, what: stream, lead: false}
+  - {call: [unsafe.Slice, unsafe.String, unsafe.Add, C.GoBytes, C.GoStringN], at: 2, class: out-of-bounds-read, what: length}
+  - {call: regexp.MustCompile, class: regex-injection, what: pattern, lead: false}
+  - {syntax: [index, index-write, slice], class: panic, lead: false}
+  - {syntax: division, class: division-by-zero, lead: false}
+
+propagators:
+  - {call: [json.Unmarshal, xml.Unmarshal, yaml.Unmarshal, proto.Unmarshal, toml.Unmarshal], from: 1, to: 2}
+  - {call: [.Decode, .Read], from: self, to: 1}
+  - {call: [io.ReadFull, io.ReadAtLeast], from: 1, to: 2}
+  - {call: binary.Read, from: 1, to: 3}
+  - {call: [copy, io.Copy, io.CopyN], from: 2, to: 1}
+  - {call: [fmt.Sscan, fmt.Sscanf, fmt.Fscan, fmt.Fscanf], from: 1, to: 2..}
+  - {in: [Builder, Buffer], call: [Write, WriteString, WriteByte, WriteRune], to: self}
+  - {call: [.Get, .Load, .Value, .Lookup], from: self}
+  - {call: [strings.TrimPrefix, strings.TrimSuffix, strings.Trim, strings.Split, strings.SplitN], from: 1}
+  # What comes back from a store, a file or a peer is theirs, whoever chose the key.
+  - {in: *databases, call: [Query, QueryRow, Exec, Prepare, Raw, Where, And, Or, ID, Find, First], from: none}
+  - {call: [.QueryContext, .QueryRowContext, .ExecContext, .Where, .Context, .Do], from: none}
+  - {in: os, call: [Open, OpenFile, Create, Stat, Lstat, ReadDir, CreateTemp], from: none}
+  - {in: [exec, context], call: [Command, CommandContext, WithValue, WithTimeout, WithCancel], from: none}
+  - {call: [len, cap, make, .Len, errors.New, fmt.Errorf, http.Get], from: none}
+  - in: [strings, bytes]
+    call: [Index, IndexByte, IndexAny, LastIndex, Count, Contains, HasPrefix, HasSuffix, Equal, EqualFold]
+    from: none
+
+sanitisers:
+  - {in: strconv, call: [Atoi, ParseInt, ParseUint, ParseFloat, ParseBool, Itoa, FormatInt, FormatUint], for: text}
+  - {call: [.QueryInt, .QueryInt64, .ParamsInt, .ParamsInt64, uuid.Parse, net.ParseIP, time.Parse], for: text}
+  - {call: [hex.EncodeToString, .Sum, sha256.Sum256, sha1.Sum, md5.Sum, URLEncoding.EncodeToString], for: text}
+  - {call: [url.QueryEscape, url.PathEscape, Values.Encode], for: [cross-site-scripting, open-redirect, ssrf, path-traversal]}
+  - call: [html.EscapeString, template.HTMLEscapeString, template.JSEscapeString, json.Marshal,
+           Policy.Sanitize, Policy.SanitizeBytes]
+    for: cross-site-scripting
+  - {call: [filepath.Base, path.Base, filepath.Ext, path.Ext, securejoin.SecureJoin], for: path-traversal}
+  - {call: [pq.QuoteIdentifier, pq.QuoteLiteral], for: sql-injection}
+  - {call: [shellescape.Quote, shellquote.Join], for: command-injection}
+  - {call: ldap.EscapeFilter, for: injection}
+  - {call: regexp.QuoteMeta, for: regex-injection}
+  - {call: [io.LimitReader, http.MaxBytesReader], for: unbounded-allocation}
+
+checks:
+  - {call: [filepath.IsLocal, fs.ValidPath, filepath.Rel], for: path-traversal}
+  - {call: [strings.HasPrefix, strings.Contains, strings.ContainsAny], at: 1, for: [path-traversal, open-redirect, ssrf]}
+  - {call: [.MatchString, Regexp.Match, slices.Contains], for: text}
+  - {call: [.IsLoopback, .IsPrivate], for: ssrf}
+  - {call: min, at: result, for: numbers}
+
+signals:
+  - {import: [crypto, golang.org/x/crypto], signal: crypto}
+  - {field: .InsecureSkipVerify, signal: crypto, what: decides whether certificates are checked}
+  - import: [github.com/golang-jwt/jwt, github.com/dgrijalva/jwt-go, golang.org/x/oauth2,
+             github.com/coreos/go-oidc, github.com/gorilla/sessions, github.com/gorilla/csrf,
+             github.com/casbin/casbin, github.com/go-ldap/ldap, google.golang.org/grpc/credentials]
+    signal: auth
+  - call: [.BasicAuth, bcrypt.CompareHashAndPassword, subtle.ConstantTimeCompare, hmac.Equal, jwt.Parse,
+           jwt.ParseWithClaims]
+    signal: auth
+    what: checks credentials
+  - {call: [http.SetCookie, .SetCookie], signal: auth, what: sets a cookie}
+  - {in: [syscall, unix], call: [Setuid, Setgid, Setgroups, Chroot, Capset], signal: auth, what: changes privileges}
+  - {call: [exec.Command, exec.CommandContext, os.StartProcess], signal: resource, what: starts a process}
+  - {call: [net.Listen, net.ListenPacket, net.ListenUDP, tls.Listen, http.ListenAndServe], signal: resource, what: opens a socket}
+  - {call: [os.OpenFile, os.CreateTemp, os.MkdirTemp, os.NewFile, os.Pipe], signal: resource, what: acquires a file}
+  - {in: [syscall, unix], call: [Mmap, Munmap, Mount, Unmount, Setns, Unshare, Setrlimit, Kill], signal: resource, what: manages a kernel resource}
+  - {import: [github.com/vishvananda/netlink, github.com/containerd/cgroups], signal: resource}
+  - {in: [syscall, unix], call: [Syscall, Syscall6, RawSyscall, RawSyscall6], signal: unsafe, what: makes a raw system call}
+  - {type: [SliceHeader, StringHeader], signal: unsafe}
+  - {call: [syscall.NewLazyDLL, windows.NewLazySystemDLL, syscall.LoadLibrary, purego.Dlopen, plugin.Open], signal: ffi, what: loads native code}
+  - import: [encoding/binary, encoding/asn1, net/textproto, mime/multipart, golang.org/x/net/http2,
+             github.com/gorilla/websocket, google.golang.org/protobuf/encoding/protowire]
+    signal: protocol
+  - {call: [json.Unmarshal, xml.Unmarshal, yaml.Unmarshal, proto.Unmarshal, gob.NewDecoder, xml.NewDecoder], signal: restore, what: deserialises data}
+  - {import: [archive/tar, archive/zip], signal: restore}
+  - {function: [UnmarshalJSON, UnmarshalBinary, UnmarshalText, UnmarshalYAML], signal: restore}

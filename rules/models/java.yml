@@ -1,0 +1,151 @@
+# Java: the standard library, Servlets, Spring, JAX-RS, JDBC and JPA.
+language: java
+
+sources:
+  # A request is not input as a whole: its attributes and session are the server's own.
+  - in: [HttpServletRequest, ServletRequest, WebRequest]
+    call: [getParameter, getParameterValues, getParameterMap, getParameterNames, getHeader, getHeaders,
+           getHeaderNames, getCookies, getQueryString, getPathInfo, getRequestURI, getRequestURL,
+           getInputStream, getReader, getPart, getParts]
+    origin: an HTTP client
+  - {in: HttpExchange, call: [getRequestURI, getRequestHeaders, getRequestBody], origin: an HTTP client}
+  - {in: UriInfo, call: [getPath, getPathParameters, getQueryParameters], origin: an HTTP client}
+  - {call: [.getOriginalFilename, .getSubmittedFileName], origin: an HTTP client}
+  - {call: [Socket.getInputStream, DatagramPacket.getData], origin: a network peer}
+  - {call: [SocketChannel.read, DatagramChannel.receive], to: 1, origin: a network peer}
+  - {in: [ZipEntry, JarEntry, ArchiveEntry, TarArchiveEntry, ZipArchiveEntry], call: getName, origin: an archive}
+  - {field: System.in, origin: standard input, weak: true}
+  - {call: [System.getenv, System.getProperty], origin: the environment, weak: true}
+
+entries:
+  - {in: [HttpServlet, Servlet], function: [doGet, doPost, doPut, doDelete, doHead, service], input: none, origin: an HTTP client}
+  - {in: Filter, function: doFilter, input: none, origin: an HTTP client}
+  - {in: HttpHandler, function: handle, input: none, origin: an HTTP client}
+  - attribute: [RequestMapping, GetMapping, PostMapping, PutMapping, PatchMapping, DeleteMapping, GET, POST,
+                PUT, DELETE]
+    input: none
+    origin: an HTTP client
+  - parameter_attribute: [RequestParam, PathVariable, RequestBody, RequestHeader, RequestPart, CookieValue,
+                          ModelAttribute, QueryParam, PathParam, FormParam, HeaderParam, CookieParam,
+                          MatrixParam, BeanParam]
+    origin: an HTTP client
+  - {attribute: [OnMessage, MessageMapping, KafkaListener, JmsListener, RabbitListener], input: 1, origin: a network peer}
+  - {function: [channelRead, channelRead0], input: 2, origin: a network peer}
+  - {in: ByteToMessageDecoder, function: decode, input: 2, origin: a network peer}
+  - {in: "*ImplBase", function: "*", input: 1, origin: a gRPC client}
+  - {function: main, origin: the command line, weak: true}
+
+sinks:
+  - {call: [Runtime.exec, .exec], class: command-injection, what: command}
+  - {call: [ProcessBuilder, ProcessBuilder.command], class: command-injection, what: program}
+  - {call: [ProcessBuilder, ProcessBuilder.command], at: 3, when: {2: [-c, /c, /C]}, class: command-injection, what: shell command}
+  - {call: [ProcessBuilder, ProcessBuilder.command], at: 2.., class: command-injection, what: argument, lead: false}
+  - call: [ScriptEngine.eval, GroovyShell.evaluate, .parseExpression, ELProcessor.eval, Ognl.getValue,
+           MVEL.eval]
+    class: code-injection
+    what: code
+  - {call: [Class.forName, ClassLoader.loadClass, System.load, System.loadLibrary], class: code-injection, what: name}
+  - {in: [InitialContext, InitialDirContext, DirContext], call: lookup, class: code-injection, what: name}
+
+  - call: [.executeQuery, .executeUpdate, .executeLargeUpdate, Statement.execute, Statement.addBatch,
+           .prepareStatement, .prepareCall, .createQuery, .createNativeQuery, .createSQLQuery,
+           .queryForList, .queryForObject, .queryForMap, .queryForRowSet, JdbcTemplate.query,
+           JdbcTemplate.update, JdbcTemplate.execute, JdbcTemplate.batchUpdate]
+    class: sql-injection
+    what: query
+  - {in: [DirContext, InitialDirContext, LdapContext, LdapTemplate], call: search, at: 2, class: injection, what: filter}
+  - {in: XPath, call: [compile, evaluate], class: injection, what: expression}
+
+  - call: [FileInputStream, FileOutputStream, FileReader, FileWriter, RandomAccessFile, FileSystemResource,
+           FileChannel.open, .getRequestDispatcher, MultipartFile.transferTo]
+    class: path-traversal
+    what: path
+  - in: Files
+    call: [readAllBytes, readAllLines, readString, lines, newInputStream, newOutputStream, newBufferedReader,
+           newBufferedWriter, write, writeString, delete, deleteIfExists, createFile, createDirectories, list]
+    class: path-traversal
+    what: path
+  - {in: Files, call: [copy, move], at: 2, class: path-traversal, what: path}
+  - {in: FileUtils, call: [readFileToString, readFileToByteArray, writeStringToFile, deleteDirectory], class: path-traversal, what: path}
+  - {in: File, call: [delete, createNewFile, mkdirs, listFiles, renameTo], at: self, class: path-traversal, what: path}
+
+  - {call: [.openConnection, .openStream], at: self, class: ssrf, what: URL}
+  - call: [HttpGet, HttpPost, HttpPut, HttpRequest.newBuilder, .getForObject, .getForEntity, .postForObject,
+           .postForEntity, RestTemplate.exchange, WebClient.create, Jsoup.connect, Socket]
+    class: ssrf
+    what: URL
+
+  - {call: [.sendRedirect, RedirectView, Response.seeOther, Response.temporaryRedirect], class: open-redirect, what: target}
+  - {in: [PrintWriter, ServletOutputStream, JspWriter], call: [print, println, write, append], class: cross-site-scripting, what: page}
+
+  - {call: [ObjectInputStream, XMLDecoder, XStream.fromXML, SerializationUtils.deserialize], class: unsafe-deserialization, what: data}
+  - {call: [Yaml.load, Yaml.loadAll, Kryo.readClassAndObject], class: unsafe-deserialization, what: data, lead: false}
+  # Whether entities are resolved is set on the factory, out of a flow's sight.
+  - call: [DocumentBuilder.parse, SAXParser.parse, XMLReader.parse, SAXReader.read, Unmarshaller.unmarshal,
+           .createXMLStreamReader]
+    class: xml-external-entity
+    what: document
+    lead: false
+  - {call: [Pattern.compile, Pattern.matches], class: regex-injection, what: pattern}
+  - {call: [ByteBuffer.allocate, ByteBuffer.allocateDirect, Unsafe.allocateMemory, "new[]"], class: unbounded-allocation, what: size}
+  - {in: Unsafe, call: [putByte, putInt, putLong, copyMemory, setMemory], class: out-of-bounds-write, what: address}
+  - {in: Unsafe, call: [getByte, getInt, getLong], class: out-of-bounds-read, what: address}
+
+propagators:
+  - {call: [.append, .insert], from: [self, all], to: [self, result]}
+  - {call: [.add, .addAll, .push, .offer, ByteArrayOutputStream.write], to: self}
+  - {call: [.put, .putAll, .putIfAbsent], from: last, to: self}
+  - {call: [.read, .readFully], from: self, to: [1, result]}
+  - {call: System.arraycopy, from: 1, to: 3}
+  - {call: [.get, .getProperty, .getAttribute, .remove, .split, .substring, .charAt], from: self}
+  - {call: [Paths.get, Path.of], from: all}
+  # What comes back from a store, a file or a peer is theirs, whoever chose the key.
+  - {call: [.executeQuery, .prepareStatement, .createQuery, .queryForList, .queryForObject, .findById, .getResource, .getResourceAsStream], from: none}
+  - {call: [FileInputStream, FileOutputStream, FileReader, FileWriter, Files.readAllBytes, Files.readString], from: none}
+  - {call: [.length, .size, .isEmpty, .indexOf, .lastIndexOf, .equals, .contains, .hashCode, .getClass], from: none}
+
+sanitisers:
+  - call: [Integer.parseInt, Integer.valueOf, Long.parseLong, Long.valueOf, Double.parseDouble,
+           Boolean.parseBoolean, UUID.fromString, LocalDate.parse, .digest, Hex.encodeHexString]
+    for: text
+  - call: [Encode.forHtml, Encode.forHtmlAttribute, Encode.forJavaScript, .htmlEscape, .escapeHtml,
+           .escapeHtml4, .escapeXml, .encodeForHTML, Jsoup.clean, .writeValueAsString, .toJson]
+    for: cross-site-scripting
+  - {call: URLEncoder.encode, for: [cross-site-scripting, open-redirect, ssrf, path-traversal]}
+  - {call: [FilenameUtils.getName, File.getName, Path.getFileName], for: path-traversal}
+  - {call: [.encodeForLDAP, LdapEncoder.filterEncode], for: injection}
+  - {call: Pattern.quote, for: regex-injection}
+
+checks:
+  - {call: .startsWith, at: self, for: [path-traversal, open-redirect, ssrf]}
+  - {call: [.contains, .indexOf], at: self, when: {1: ..}, for: path-traversal}
+  - {call: [.matches, .equals, .equalsIgnoreCase], for: text}
+  - {call: [.contains, .containsKey, .matcher], at: 1, for: text}
+  - {call: Math.min, at: result, for: numbers}
+
+signals:
+  - {import: [javax.crypto, javax.net.ssl, java.security.cert, org.bouncycastle], signal: crypto}
+  - {in: [Cipher, Mac, MessageDigest, Signature, KeyStore, SSLContext], call: getInstance, signal: crypto}
+  - {function: [checkServerTrusted, checkClientTrusted], signal: crypto}
+  - import: [javax.security.auth, jakarta.security, org.springframework.security, org.apache.shiro,
+             io.jsonwebtoken, com.auth0.jwt, org.ietf.jgss]
+    signal: auth
+  - {attribute: [PreAuthorize, PostAuthorize, Secured, RolesAllowed, PermitAll], signal: auth}
+  - {call: [.isUserInRole, .getUserPrincipal, .checkPermission, MessageDigest.isEqual, .changeSessionId], signal: auth, what: checks identity}
+  - {call: [ProcessBuilder, Runtime.exec], signal: resource, what: starts a process}
+  - {call: [ServerSocket, DatagramSocket, ServerSocketChannel.open, Selector.open], signal: resource, what: opens a socket}
+  - {call: [.createTempFile, FileChannel.open, FileChannel.map, ByteBuffer.allocateDirect], signal: resource, what: acquires a file or buffer}
+  - {import: [sun.misc.Unsafe, jdk.internal.misc.Unsafe], signal: unsafe}
+  - in: Unsafe
+    call: [allocateMemory, freeMemory, copyMemory, getByte, getInt, getLong, getObject, putByte, putInt,
+           putLong, putObject, allocateInstance]
+    signal: unsafe
+    what: handles raw memory
+  - {call: .reinterpret, signal: unsafe, what: sets the size of native memory}
+  - {import: [java.lang.foreign, jdk.incubator.foreign, com.sun.jna, jnr.ffi], signal: ffi}
+  - {call: [System.load, System.loadLibrary, Native.load, .downcallHandle, .upcallStub, .libraryLookup], signal: ffi, what: binds native code}
+  - {in: [ByteBuffer, ByteBuf, DataInputStream], call: [getShort, getInt, readShort, readUnsignedShort, readInt], signal: protocol, what: decodes a wire format}
+  - {import: [io.netty.handler.codec, javax.websocket, jakarta.websocket], signal: protocol}
+  - {call: [.readObject, .readValue, .fromJson, .unmarshal], signal: restore, what: deserialises data}
+  - {function: [readObject, readExternal, readResolve, resolveClass], signal: restore}
+  - {import: [java.util.zip, javax.xml.parsers], signal: restore}
