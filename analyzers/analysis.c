@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzers/clang/clang.h"
+#include "analyzers/clang/short_list.h"
 #include "analyzers/index/indexer.h"
 #include "analyzers/index/packing.h"
 #include "analyzers/lang/lower.h"
@@ -13,6 +15,47 @@ static Store *open_store(const char *cache_dir)
     return store_new(folder, STORE_SIZE_LIMIT);
 }
 
+static void warn(Analysis *analysis, const char *warning)
+{
+    if (warning) {
+        g_ptr_array_add(analysis->warnings, g_strdup(warning));
+    }
+}
+
+static bool find_facts(Analysis *analysis, const AnalysisOptions *options, GError **error)
+{
+    analysis->store = open_store(options->cache_dir);
+    analysis->indexer = indexer_new(analysis->tree, analysis->store, error);
+    if (!analysis->indexer) {
+        return false;
+    }
+    /* Made before the facts fill memory, since it forks too. */
+    g_autoptr(GError) no_clang = NULL;
+    if (options->use_clang && clang_has_work(analysis->tree)) {
+        analysis->clang = clang_new(analysis->tree, &no_clang);
+    }
+    warn(analysis, no_clang ? no_clang->message : NULL);
+    analysis->facts = indexer_run(analysis->indexer, options->workers);
+    return true;
+}
+
+static bool refine_facts(Analysis *analysis, const AnalysisOptions *options, GError **error)
+{
+    analysis->compile_flags =
+        compile_flags_new(analysis->tree, analysis->facts, options->compile_commands, error);
+    if (!analysis->compile_flags) {
+        return false;
+    }
+    if (analysis->clang) {
+        warn(analysis, compile_flags_warning(analysis->compile_flags));
+        g_autoptr(GArray) files =
+            clang_short_list(analysis->tree, analysis->facts, options->clang_scope);
+        clang_refine_all(analysis->clang, analysis->compile_flags, files, analysis->facts,
+                         options->workers, analysis->warnings);
+    }
+    return true;
+}
+
 Analysis *analysis_run(const AnalysisOptions *options, GError **error)
 {
     g_autoptr(Analysis) analysis = g_new0(Analysis, 1);
@@ -22,15 +65,10 @@ Analysis *analysis_run(const AnalysisOptions *options, GError **error)
     if (!analysis->tree) {
         return NULL;
     }
-    if (source_tree_warning(analysis->tree)) {
-        g_ptr_array_add(analysis->warnings, g_strdup(source_tree_warning(analysis->tree)));
-    }
-    analysis->store = open_store(options->cache_dir);
-    analysis->indexer = indexer_new(analysis->tree, analysis->store, error);
-    if (!analysis->indexer) {
+    warn(analysis, source_tree_warning(analysis->tree));
+    if (!find_facts(analysis, options, error) || !refine_facts(analysis, options, error)) {
         return NULL;
     }
-    analysis->facts = indexer_run(analysis->indexer, options->workers);
     analysis->program = program_new(analysis->tree, analysis->facts);
     analysis->flows = flows_new(analysis->program, analysis->rules);
     return g_steal_pointer(&analysis);
@@ -43,6 +81,8 @@ void analysis_free(Analysis *analysis)
     }
     g_clear_pointer(&analysis->flows, flows_free);
     g_clear_pointer(&analysis->program, program_free);
+    clang_free(analysis->clang);
+    compile_flags_free(analysis->compile_flags);
     g_clear_pointer(&analysis->facts, g_ptr_array_unref);
     indexer_free(analysis->indexer);
     store_free(analysis->store);
@@ -57,6 +97,8 @@ Facts *analysis_inspect(const Analysis *analysis, FileId file, GError **error)
     Facts *facts = indexed ? facts_copy(indexed) : indexer_inspect(analysis->indexer, file, error);
     if (!facts) {
         g_prefix_error(error, "%s: ", source_tree_file(analysis->tree, file)->path);
+    } else if (analysis->clang) {
+        clang_refine(analysis->clang, analysis->compile_flags, file, facts, NULL);
     }
     return facts;
 }

@@ -14,6 +14,9 @@ typedef struct {
     unsigned workers;      /* parser processes; 0: one per core */
     const char *cache_dir; /* NULL: keep nothing */
     bool use_clang;
+    /* Gitignore-style patterns for the files among which libclang's short list is drawn: a scope,
+     * or what a change touches. NULL: all. */
+    const char *const *clang_scope;
     const char *compile_commands; /* NULL: look for one */
 } AnalysisOptions;
 
@@ -29,6 +32,7 @@ typedef struct {
     /* For analysis_inspect(). */
     struct Store *store;
     struct Indexer *indexer;
+    struct Clang *clang; /* NULL if it is not used */
 } Analysis;
 
 /* Fails only when the tree cannot be listed or an option is wrong. A file that cannot be parsed

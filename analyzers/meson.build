@@ -1,12 +1,19 @@
+# The libclang helper is found relative to the program, so that an installed tree can be moved.
+bin_to_helper = run_command(
+  'realpath', '--canonicalize-missing', '--no-symlinks',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libexecdir') / 'bugs', check: true).stdout().strip()
+
 analyzers = static_library(
   'analyzers',
   run_command('find', '.', '-name', '*.c', '!', '-path', './clang/helper/*', check: true).stdout().split(),
+  c_args: '-DBUGS_BIN_TO_HELPER="@0@"'.format(bin_to_helper),
   include_directories: top, dependencies: [rules_dep, grammars_dep])
 # Cached facts are keyed by the program's build id.
 analyzers_dep = declare_dependency(link_with: analyzers, link_args: '-Wl,--build-id',
                                    include_directories: top, dependencies: [rules_dep, grammars_dep])
 
-clang_helper_sources = files(run_command('find', '.', '-path', './clang/helper/*.c', check: true).stdout().split())
+clang_helper_sources = files(run_command('find', '.', '-path', './clang/helper/*.c', check: true).stdout().split(), 'index/wire.c')
 llvm_config = find_program('llvm-config', 'llvm-config-21', 'llvm-config-20', 'llvm-config-19',
                            'llvm-config-18', 'llvm-config-17', 'llvm-config-16',
                            'llvm-config-15', 'llvm-config-14')

@@ -1,14 +1,31 @@
 #include "analyzers/index/indexer.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "analyzers/index/packing.h"
+#include "analyzers/index/wire.h"
+#include "analyzers/index/workers.h"
+#include "analyzers/lang/lower.h"
 #include "analyzers/parallel.h"
 #include "analyzers/source/tree.h"
 #include "base/error.h"
+#include "base/file.h"
+
+/* Real code parses at several MiB a second, in a few dozen times its size. */
+#define PARSE_MEMORY (2048 * MIB)
+#define PARSE_SECONDS_PER_MIB 10
+
+enum {
+    QUESTION_LANGUAGE,
+    QUESTION_PATH,
+    QUESTION_TEXT,
+};
 
 struct Indexer {
     SourceTree *tree;
     Store *store;
-    Parsers *parsers;
+    Workers *parsers;
 };
 
 typedef struct {
@@ -23,9 +40,31 @@ typedef struct {
     Task *tasks;
 } Run;
 
+static GBytes *answer_with_facts(const char *const *question, GError **error)
+{
+    LanguageId language = strtoul(question[QUESTION_LANGUAGE], NULL, 10);
+    const char *text = question[QUESTION_TEXT];
+    g_autoptr(Facts) facts =
+        lower_source(language, question[QUESTION_PATH], text, strlen(text), error);
+    return facts ? facts_pack(facts) : NULL;
+}
+
+static void serve_facts(int socket)
+{
+    wire_serve(socket, answer_with_facts);
+}
+
+static GBytes *ask_for_facts(Indexer *indexer, const ParseJob *job, GError **error)
+{
+    g_autofree char *language = g_strdup_printf("%d", job->language);
+    const char *const question[] = {language, job->path, job->text, NULL};
+    WorkLimits limits = {PARSE_MEMORY, PARSE_SECONDS_PER_MIB * (1 + job->length / MIB)};
+    return workers_ask(indexer->parsers, question, limits, error);
+}
+
 Indexer *indexer_new(SourceTree *tree, Store *store, GError **error)
 {
-    Parsers *parsers = parsers_new(PARSE_LIMITS, error);
+    Workers *parsers = workers_new(serve_facts, error);
     if (!parsers) {
         return NULL;
     }
@@ -37,7 +76,7 @@ Indexer *indexer_new(SourceTree *tree, Store *store, GError **error)
 void indexer_free(Indexer *indexer)
 {
     if (indexer) {
-        parsers_free(indexer->parsers);
+        workers_free(indexer->parsers);
         g_free(indexer);
     }
 }
@@ -51,7 +90,7 @@ Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error)
     if (facts) {
         return facts;
     }
-    g_autoptr(GBytes) packed = parsers_parse(indexer->parsers, job, error);
+    g_autoptr(GBytes) packed = ask_for_facts(indexer, job, error);
     facts = packed ? facts_unpack(packed, job->length, error) : NULL;
     if (facts) {
         store_put(indexer->store, key, packed);
@@ -101,7 +140,7 @@ GPtrArray *indexer_run(Indexer *indexer, unsigned workers)
     g_autoptr(GArray) tasks = plan_tasks(tree);
     Run run = {indexer, (Task *)tasks->data};
     parallel_for(tasks->len, workers, run_task, &run);
-    parsers_rest(indexer->parsers);
+    workers_rest(indexer->parsers);
 
     GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
     g_ptr_array_set_size(facts, (int)source_tree_count(tree));

@@ -1,11 +1,17 @@
 /* From a file of the tree to its facts: out of the cache if they are there, else from a worker. */
 #pragma once
 
-#include "analyzers/index/parsers.h"
 #include "analyzers/index/store.h"
 #include "analyzers/source.h"
 
 typedef struct Indexer Indexer;
+
+typedef struct {
+    LanguageId language;
+    const char *path;
+    const char *text; /* decoded */
+    size_t length;
+} ParseJob;
 
 /* `store` may be NULL. Both must outlive the result. Forks, so no other thread may be at work. */
 Indexer *indexer_new(SourceTree *tree, Store *store, GError **error);

@@ -1,0 +1,24 @@
+/* Refines the facts of C and C++ files with libclang: types, widths, extents, conversions, and
+ * calls that macros hide. libclang runs in the helper `bugs-clang`, and a file that it fails on
+ * keeps the facts that it had. Nothing is cached, since a result depends on every header that was
+ * read, and on every one that was looked for in vain. */
+#pragma once
+
+#include "analyzers/clang/flags.h"
+
+typedef struct Clang Clang;
+
+/* Whether the tree has any C or C++ to index. */
+bool clang_has_work(const SourceTree *tree);
+
+/* Fails if the helper is not installed. Forks, so no other thread may be at work. */
+Clang *clang_new(const SourceTree *tree, GError **error);
+void clang_free(Clang *clang);
+
+/* Does nothing to facts of another language, or that are refined already. Safe on any thread. */
+bool clang_refine(Clang *clang, const CompileFlags *flags, FileId file, Facts *facts,
+                  GError **error);
+
+/* The same for `files` (FileIds), several at a time. Failures are added to `warnings`. */
+void clang_refine_all(Clang *clang, const CompileFlags *flags, const GArray *files,
+                      GPtrArray *facts, unsigned workers, GPtrArray *warnings);

@@ -1,0 +1,12 @@
+/* Which files libclang sees before the ranking. It is twenty times as slow as tree-sitter, so it
+ * gets a fixed number: a time budget would make results depend on the machine. */
+#pragma once
+
+#include "analyzers/source.h"
+
+#define SHORT_LIST_BEST 16
+#define SHORT_LIST_WORST_PARSED 4
+
+/* FileIds of C and C++ files that match `scope`, a list of patterns or NULL for all. The caller
+ * frees the array. */
+GArray *clang_short_list(const SourceTree *tree, const GPtrArray *facts, const char *const *scope);

@@ -1,0 +1,28 @@
+/* A pool of watched processes. A source file can crash a parser, or make it eat all time and
+ * memory; behind this boundary that costs one worker and one answer. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Workers Workers;
+
+typedef struct {
+    size_t memory; /* resident bytes */
+    /* Of processor time, so that a busy machine gives up no sooner than an idle one. The clock on
+     * the wall ends only a worker that has all but stopped running. */
+    unsigned seconds;
+} WorkLimits;
+
+/* Each worker runs `serve`, which is to reach wire_serve(). This forks, so no other thread may be
+ * at work. */
+Workers *workers_new(void (*serve)(int socket), GError **error);
+void workers_free(Workers *workers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
+
+/* An error says what happened to the worker, or is its own. Any number of threads may ask at once,
+ * and each gets a worker to itself. */
+GBytes *workers_ask(Workers *workers, const char *const *question, WorkLimits limits,
+                    GError **error);
+
+/* Ends the idle workers, to give their memory back. */
+void workers_rest(Workers *workers);
