@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define LLM_ERROR (llm_error_quark())
 GQuark llm_error_quark(void);
@@ -14,3 +15,6 @@ typedef enum {
     LLM_ERROR_PROVIDER,    /* the server or the command failed */
     LLM_ERROR_UNUSABLE,    /* the model replied, but never with the object asked for */
 } LlmError;
+
+/* Sets `error` and returns false. */
+bool llm_fail(GError **error, LlmError code, const char *format, ...) G_GNUC_PRINTF(3, 4);

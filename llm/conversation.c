@@ -1,0 +1,304 @@
+#include "llm/conversation.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "llm/answer.h"
+#include "llm/cache.h"
+#include "llm/exchange.h"
+
+#define BYTES_PER_TOKEN 2     /* at worst, when tool results are cut to fit the window */
+#define SMALLEST_RESULTS 1024 /* tokens; with less room, look-ups are over */
+#define LONGEST_EXCERPT 120
+
+typedef struct {
+    const LlmConversation *asked;
+    LlmThread thread;
+    cJSON *schema;
+    GString *shown;      /* all that the model has been told */
+    GPtrArray *unusable; /* the cache keys of replies that led nowhere */
+
+    unsigned turns;
+    unsigned complaints;
+    bool demanded; /* look-ups are over */
+    bool repaired; /* the one second chance is used */
+
+    cJSON *earlier;
+    cJSON *answer;
+} Talk;
+
+static void add_tool(cJSON *tools, const LlmTool *tool)
+{
+    g_autoptr(GError) error = NULL;
+    cJSON *entry = json_append_object(tools);
+    json_set_string(entry, "name", tool->name);
+    json_set_string(entry, "description", tool->description);
+    json_set(entry, "parameters", json_parse(tool->schema, &error));
+    g_assert_no_error(error);
+}
+
+static cJSON *describe_tools(const LlmConversation *asked)
+{
+    cJSON *tools = cJSON_CreateArray();
+    for (size_t i = 0; i < asked->tool_count; i++) {
+        add_tool(tools, &asked->tools[i]);
+    }
+    add_tool(tools, &asked->closing);
+    return tools;
+}
+
+static char *system_without_tools(const char *system, const LlmTool *closing)
+{
+    return g_strdup_printf(
+        "%s%sYou cannot call tools here. Where you would call %s, reply with its "
+        "argument instead: one JSON object, and nothing else. %s Its schema:\n%s",
+        system, *system ? "\n\n" : "", closing->name, closing->description, closing->schema);
+}
+
+static bool is_blank(const char *text)
+{
+    return !text[strspn(text, " \t\r\n")];
+}
+
+static bool is_closing(const Talk *talk, const LlmCall *call)
+{
+    return strcmp(call->name, talk->asked->closing.name) == 0;
+}
+
+/* Continues the history with `reply`, the results of its calls, and `note` if there is one. */
+static void respond(Talk *talk, const LlmReply *reply, const char *note)
+{
+    const LlmProtocol *protocol = talk->thread.model->protocol;
+    cJSON *history = talk->thread.history;
+    bool is_sound = reply->stop == LLM_STOP_DONE;
+    if (is_sound && (reply->calls->len > 0 || !is_blank(reply->text->str))) {
+        protocol->add_reply(history, reply);
+    } else {
+        protocol->add_text(history, "assistant", "(unfinished reply)");
+    }
+    if (!is_sound || reply->calls->len == 0) {
+        protocol->add_text(history, "user", note);
+        return;
+    }
+    /* Some servers reject a user's message straight after a tool's, so the note rides along. */
+    for (unsigned i = 0; i < reply->calls->len; i++) {
+        LlmCall *call = reply->calls->pdata[i];
+        g_autofree char *result = g_steal_pointer(&call->result);
+        const char *tail = i + 1 == reply->calls->len ? note : NULL;
+        call->failed |= !result;
+        call->result =
+            result ? g_strjoin("\n\n", result, tail, NULL) : g_strdup(tail ? tail : "Not run.");
+        g_string_append(talk->shown, result ? result : "");
+    }
+    protocol->add_results(history, reply->calls);
+}
+
+static void fail_unusable(const Talk *talk, const LlmReply *reply, const char *problem,
+                          GError **error)
+{
+    if (reply->stop == LLM_STOP_CUT_OFF) {
+        llm_fail(
+            error, LLM_ERROR_TRUNCATED,
+            "the answer was cut off at the token limit; raise the model's `max_output` in your "
+            "configuration");
+    } else if (is_blank(reply->text->str)) {
+        llm_fail(error, LLM_ERROR_UNUSABLE, "the model gave no usable answer: %s", problem);
+    } else {
+        g_autofree char *quoted = llm_model_quote(talk->thread.model, reply->text->str);
+        g_autofree char *excerpt = text_one_line(quoted, LONGEST_EXCERPT);
+        llm_fail(error, LLM_ERROR_UNUSABLE, "the model gave no usable answer: %s (it wrote \"%s\")",
+                 problem, excerpt);
+    }
+}
+
+/* Asks once for a repair. */
+static bool reject(Talk *talk, const LlmReply *reply, const char *key, const char *problem,
+                   GError **error)
+{
+    g_ptr_array_add(talk->unusable, g_strdup(key));
+    if (talk->repaired) {
+        fail_unusable(talk, reply, problem, error);
+        return false;
+    }
+    talk->repaired = true;
+    g_autofree char *note = g_strdup_printf(
+        "That reply cannot be used: %s. Give your whole answer now, briefly: call %s "
+        "once, or reply with nothing but its argument as one JSON object.",
+        problem, talk->asked->closing.name);
+    respond(talk, reply, note);
+    return true;
+}
+
+/* Takes `answer`. */
+static void review(Talk *talk, const LlmReply *reply, cJSON *answer)
+{
+    const LlmConversation *asked = talk->asked;
+    bool may_complain = asked->review && talk->complaints < MAX(asked->max_complaints, 1);
+    g_autofree char *complaint = may_complain ? asked->review(answer, asked->data) : NULL;
+    if (!complaint) {
+        talk->answer = answer;
+        return;
+    }
+    talk->complaints++;
+    cJSON_Delete(talk->earlier);
+    talk->earlier = answer;
+    respond(talk, reply, complaint);
+}
+
+static char *call_tool(const Talk *talk, const LlmCall *call, GError **error)
+{
+    const LlmConversation *asked = talk->asked;
+    if (!call->arguments) {
+        llm_fail(error, LLM_ERROR_UNUSABLE, "the arguments are not a valid JSON object");
+        return NULL;
+    }
+    for (size_t i = 0; i < asked->tool_count; i++) {
+        if (strcmp(asked->tools[i].name, call->name) == 0) {
+            return asked->run_tool(call->name, call->arguments, asked->data, error);
+        }
+    }
+    llm_fail(error, LLM_ERROR_UNUSABLE, "there is no such tool");
+    return NULL;
+}
+
+static void run_call(const Talk *talk, LlmCall *call, size_t limit)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *result = call_tool(talk, call, &error);
+    call->failed = !result;
+    if (!result) {
+        call->result = g_strconcat("Error: ", error ? error->message : "it failed", NULL);
+    } else if (strlen(result) > limit) {
+        call->result = g_strdup_printf(
+            "%.*s\n[The rest is cut: the context window is nearly full.]", (int)limit, result);
+    } else {
+        call->result = g_strdup(is_blank(result) ? "(nothing)" : result);
+    }
+}
+
+/* Runs the look-ups, within what the window has left after room for the answer. */
+static void run_calls(Talk *talk, const LlmReply *reply)
+{
+    const LlmFacts *facts = &talk->thread.model->facts;
+    gint64 room = (gint64)(facts->window - facts->max_output) - llm_thread_tokens(&talk->thread) -
+                  reply->tokens.output;
+    for (unsigned i = 0; i < reply->calls->len; i++) {
+        LlmCall *call = reply->calls->pdata[i];
+        run_call(talk, call, MAX(room, 0) * BYTES_PER_TOKEN);
+        room -= llm_estimate_tokens(call->result);
+    }
+    talk->demanded = talk->turns + 1 >= talk->asked->max_turns || room < SMALLEST_RESULTS;
+    g_autofree char *demand =
+        g_strdup_printf("No more look-ups are possible. Call %s now, with what you know.",
+                        talk->asked->closing.name);
+    respond(talk, reply, talk->demanded ? demand : NULL);
+}
+
+/* The argument of the closing call. Without one, `out_problem` is set unless there was no call. */
+static cJSON *closing_argument(const Talk *talk, const LlmReply *reply, char **out_problem)
+{
+    cJSON *argument = NULL;
+    for (unsigned i = 0; i < reply->calls->len; i++) {
+        const LlmCall *call = reply->calls->pdata[i];
+        if (!is_closing(talk, call)) {
+            continue;
+        }
+        *out_problem = llm_answer_check(call->arguments, talk->schema);
+        if (!*out_problem && argument && !cJSON_Compare(argument, call->arguments, true)) {
+            *out_problem = g_strdup("it gives several answers");
+        }
+        if (*out_problem) {
+            return NULL;
+        }
+        argument = call->arguments;
+    }
+    return cJSON_Duplicate(argument, true);
+}
+
+/* NULL with no problem means that the model wants look-ups, and may have them. */
+static cJSON *find_answer(const Talk *talk, const LlmReply *reply, char **out_problem)
+{
+    const char *problem = NULL;
+    cJSON *answer = NULL;
+    if (reply->stop == LLM_STOP_CUT_OFF) {
+        problem = "it was cut off at the token limit";
+    } else if (reply->stop != LLM_STOP_DONE) {
+        problem = "the provider did not finish it";
+    } else if (reply->calls->len > 0) {
+        answer = closing_argument(talk, reply, out_problem);
+        problem = !answer && !*out_problem && talk->demanded ? "it asks for more look-ups" : NULL;
+    } else if (is_blank(reply->text->str)) {
+        problem = "it is empty";
+    } else {
+        answer = llm_answer_find(reply->text->str, talk->schema, talk->shown->str, &problem);
+    }
+    if (problem) {
+        *out_problem = g_strdup(problem);
+    }
+    return answer;
+}
+
+static bool take_turn(Talk *talk, GError **error)
+{
+    g_autofree char *key = NULL;
+    g_autoptr(LlmReply) reply = llm_exchange(&talk->thread, &key, error);
+    if (!reply) {
+        return false;
+    }
+    talk->demanded |= ++talk->turns >= talk->asked->max_turns;
+    if (reply->stop == LLM_STOP_PAUSED && reply->calls->len == 0 && !talk->demanded) {
+        talk->thread.model->protocol->add_reply(talk->thread.history, reply);
+        return true;
+    }
+    g_autofree char *problem = NULL;
+    cJSON *answer = find_answer(talk, reply, &problem);
+    if (problem) {
+        return reject(talk, reply, key, problem, error);
+    }
+    if (answer) {
+        review(talk, reply, answer);
+    } else {
+        run_calls(talk, reply);
+    }
+    return true;
+}
+
+/* An unusable reply stays cached only as a step towards an answer. Otherwise a rerun would replay
+ * the same failure for ever. */
+static void hold(Talk *talk, GError **error)
+{
+    LlmModel *model = talk->thread.model;
+    model->protocol->add_text(talk->thread.history, "user", talk->asked->prompt);
+    while (!talk->answer && take_turn(talk, error)) {
+    }
+    for (unsigned i = 0; !talk->answer && i < talk->unusable->len; i++) {
+        llm_cache_forget(model->cache_dir, talk->unusable->pdata[i]);
+    }
+}
+
+cJSON *llm_converse(LlmModel *model, const LlmConversation *conversation, cJSON **out_earlier,
+                    GError **error)
+{
+    g_assert(!model->dry_run);
+    const char *system = conversation->system ? conversation->system : "";
+    g_autoptr(LlmTicket) ticket = llm_ticket_new(model->budget, conversation->priority);
+    g_autofree char *plain_system = system_without_tools(system, &conversation->closing);
+    g_autoptr(cJSON) tools = describe_tools(conversation);
+    g_autoptr(cJSON) history = cJSON_CreateArray();
+    g_autoptr(GString) shown = g_string_append(g_string_new(plain_system), conversation->prompt);
+    g_autoptr(GPtrArray) unusable = g_ptr_array_new_with_free_func(g_free);
+    Talk talk = {
+        .asked = conversation,
+        .thread = {model, ticket, conversation->salt, system, plain_system, tools, history},
+        .schema = json_get(cJSON_GetArrayItem(tools, (int)conversation->tool_count), "parameters"),
+        .shown = shown,
+        .unusable = unusable,
+    };
+    hold(&talk, error);
+    if (out_earlier) {
+        *out_earlier = talk.earlier;
+    } else {
+        cJSON_Delete(talk.earlier);
+    }
+    return talk.answer;
+}

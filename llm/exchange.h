@@ -1,0 +1,27 @@
+/* One turn of a conversation: from the cache, or reserved, paced, sent, retried, charged and
+ * stored. */
+#pragma once
+
+#include "llm/handle.h"
+
+/* A conversation, as far as it has come. */
+typedef struct {
+    LlmModel *model;
+    LlmTicket *ticket;
+    const char *salt;
+    const char *system;
+    const char *system_without_tools; /* for a model that cannot call them */
+    cJSON *tools;
+    cJSON *history;
+
+    bool has_sent;
+    gint64 counted_tokens; /* the provider's count of the last exchange, and our own guess at it */
+    gint64 guessed_tokens;
+} LlmThread;
+
+/* The reply to the history as it stands. A refusal is an error. `out_key` names the reply in the
+ * cache, for a caller that finds it worthless. */
+LlmReply *llm_exchange(LlmThread *thread, char **out_key, GError **error);
+
+/* About how many tokens the next request's prompt takes. */
+gint64 llm_thread_tokens(const LlmThread *thread);

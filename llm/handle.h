@@ -1,0 +1,35 @@
+/* The inside of a model handle, for this folder alone. Only `pace` and the flags ever change. */
+#pragma once
+
+#include "llm/catalogue.h"
+#include "llm/endpoint.h"
+#include "llm/model.h"
+#include "llm/pace.h"
+#include "llm/protocols/protocol.h"
+
+struct LlmModel {
+    char *name;
+    const char *id; /* within `name` */
+    const LlmProtocol *protocol;
+    LlmFacts facts;
+    LlmNetwork network;
+
+    LlmEndpoint *endpoint; /* or: */
+    char *command;
+    char *program; /* the command's first word */
+
+    char *cache_dir;
+    int cache_written; /* atomic flags */
+    int cache_broken;
+
+    bool dry_run;
+    LlmBudget *budget;
+    LlmPace *pace;
+    void (*notify)(const char *message, void *data);
+    void *notify_data;
+};
+
+void llm_model_notify(const LlmModel *model, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A server's words, made fit for a message: one short line without the key. */
+char *llm_model_quote(const LlmModel *model, const char *text);
