@@ -596,20 +596,49 @@ static int compare_functions(const void *a, const void *b)
     return compare_spans(left->span, right->span);
 }
 
-static void flag_tests(Facts *facts)
+/* What holds up to `end`, from a region and those around it. */
+typedef struct {
+    uint32_t end;
+    Name condition;
+    bool is_test;
+} Context;
+
+static Context context_at(GArray *stack, uint32_t offset)
 {
-    uint32_t next = 0;
-    uint32_t tests_end = 0;
-    for (uint32_t i = 1; i < facts->functions.count; i++) {
-        Function *function = &facts->functions.at[i];
-        for (; next < facts->regions.count &&
-               facts->regions.at[next].span.start <= function->span.start;
-             next++) {
-            if (facts->regions.at[next].kind == REGION_TEST) {
-                tests_end = MAX(tests_end, facts->regions.at[next].span.end);
-            }
+    while (g_array_index(stack, Context, stack->len - 1).end <= offset) {
+        g_array_set_size(stack, stack->len - 1);
+    }
+    return g_array_index(stack, Context, stack->len - 1);
+}
+
+static void enter_region(Builder *builder, GArray *stack, Region region)
+{
+    if (region.kind == REGION_TEST || region.kind == REGION_CONDITION) {
+        Context context = context_at(stack, region.span.start);
+        context.end = region.span.end;
+        context.is_test |= region.kind == REGION_TEST;
+        if (region.kind == REGION_CONDITION) {
+            context.condition = builder_join(builder, context.condition, " && ", region.name);
         }
-        function->flags |= function->span.start < tests_end ? FUNCTION_TEST : 0;
+        append(stack, &context);
+    }
+}
+
+/* Gives each function the condition and the test flag of the regions that it starts in. */
+static void apply_regions(Builder *builder)
+{
+    g_autoptr(GArray) stack = ARRAY_OF(Context);
+    append(stack, &(Context){.end = UINT32_MAX});
+    const Region *regions = (const Region *)(void *)builder->regions->data;
+    guint next = 0;
+    for (guint i = 1; i < builder->functions->len; i++) {
+        Function *function = &g_array_index(builder->functions, Function, i);
+        while (next < builder->regions->len && regions[next].span.start <= function->span.start) {
+            enter_region(builder, stack, regions[next++]);
+        }
+        Context context = context_at(stack, function->span.start);
+        function->condition = context.condition;
+        function->flags |= context.is_test ? FUNCTION_TEST : 0;
     }
 }
 
@@ -626,6 +655,7 @@ Facts *builder_finish(Builder *builder, Name package, Name doc)
     builder_end_function(builder);
     g_array_sort(builder->functions, compare_functions);
     g_array_sort(builder->regions, compare_regions);
+    apply_regions(builder);
 
     Facts *facts = g_new0(Facts, 1);
     facts->language = builder->language;
@@ -644,7 +674,6 @@ Facts *builder_finish(Builder *builder, Name package, Name doc)
     facts->definitions.at = take(builder->definitions, &facts->definitions.count);
     facts->imports.at = take(builder->imports, &facts->imports.count);
     facts->regions.at = take(builder->regions, &facts->regions.count);
-    flag_tests(facts);
     for (uint32_t i = 0; i < facts->regions.count; i++) {
         facts->flags |= facts->regions.at[i].kind == REGION_ERROR ? FACTS_PARTIAL : 0;
     }

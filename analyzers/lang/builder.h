@@ -31,8 +31,8 @@ void builder_define(Builder *builder, Definition definition);
 void builder_import(Builder *builder, Name alias, Name path, uint32_t offset);
 void builder_region(Builder *builder, RegionKind kind, Name name, Span span);
 
-/* Functions. The caller fills in names and flags; the record stays where it is. One that starts
- * in a REGION_TEST gets FUNCTION_TEST in the end. */
+/* Functions. The caller fills in names and flags; the record stays where it is. Its condition and
+ * FUNCTION_TEST come from the regions that it starts in. */
 
 Function *builder_begin_function(Builder *builder, Span span);
 Function *builder_function(const Builder *builder);

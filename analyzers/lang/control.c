@@ -389,22 +389,34 @@ PlaceId lower_goto(Lowering *l, const Node *node)
     return NONE;
 }
 
-PlaceId lower_label(Lowering *l, const Node *node)
+PlaceId lower_under_label(Lowering *l, const Node *label, const Node *node, Handler *handler)
 {
-    const Node *label = part(node, 0);
+    if (!label) {
+        return handler(l, node);
+    }
     /* Not through breakable_begin(): a labelled declaration belongs to the scope around it. */
-    Breakable block = {builder_label(l->builder), NONE, name_of(l, label), true, NONE,
-                       l->body->breakable};
-    builder_place_label(l->builder, builder_named_label(l->builder, block.name));
+    Breakable block = {builder_label(l->builder), NONE, name_of(l, label), true, NONE, l->body->breakable};
     l->body->breakable = &block;
+    contribute(l, &block.result, node, handler(l, node));
+    l->body->breakable = block.outer;
+    builder_place_label(l->builder, block.done);
+    return block.result;
+}
+
+static PlaceId lower_all_but_label(Lowering *l, const Node *node)
+{
     FOR_EACH_NAMED_CHILD (child, node) {
-        if (child != label) {
+        if (child != part(node, 0)) {
             lower_value(l, child);
         }
     }
-    l->body->breakable = block.outer;
-    builder_place_label(l->builder, block.done);
     return NONE;
+}
+
+PlaceId lower_label(Lowering *l, const Node *node)
+{
+    builder_place_label(l->builder, builder_named_label(l->builder, name_of(l, part(node, 0))));
+    return lower_under_label(l, part(node, 0), node, lower_all_but_label);
 }
 
 /* ---- Exceptions ---- */

@@ -242,9 +242,30 @@ PlaceId lower_path(Lowering *l, const Node *node)
     return place;
 }
 
+static void find_bounds(const Node *range, const Node **out_from, const Node **out_to)
+{
+    *out_from = node_first(range) == node_child(range, 0) ? node_first(range) : NULL;
+    *out_to = node_child(range, *out_from ? 1 : 0);
+}
+
+PlaceId lower_range(Lowering *l, const Node *node)
+{
+    const Node *from = NULL;
+    const Node *to = NULL;
+    find_bounds(node, &from, &to);
+    PlaceId start = from ? lower_value(l, from) : builder_named(l->builder, PLACE_NUMBER, intern(l, "0"));
+    return emit_operator(l, node, "..", start, lower_value(l, to));
+}
+
 PlaceId lower_index(Lowering *l, const Node *node)
 {
     PlaceId object = lower_value(l, part(node, 0));
+    if (handled_by(part(node, 1), lower_range)) {
+        const Node *from = NULL;
+        const Node *to = NULL;
+        find_bounds(part(node, 1), &from, &to);
+        return from || to ? emit_slice(l, node, object, from, to) : object;
+    }
     PlaceId index = lower_value(l, part(node, 1));
     return emit(l, OP_INDEX, node, 0, object,
                 index == NONE ? builder_temporary(l->builder) : index);

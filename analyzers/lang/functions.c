@@ -39,7 +39,6 @@ Function *function_begin(Lowering *l, Body *body, const Node *node, const Node *
     function->name_offset = (name ? name : node)->span.start;
     function->owner = l->owner;
     function->trait = l->trait;
-    function->condition = l->condition;
     body_begin(l, body);
     body->owner = l->owner;
     body->trait = l->trait;
@@ -52,10 +51,10 @@ void function_end(Lowering *l, const Node *code)
     const Body *body = l->body;
     Function *function = builder_function(l->builder);
     if (!function->qualified) {
-        function->qualified =
-            builder_join(l->builder, function->owner, l->language->separator, function->name);
+        Name scope = builder_join(l->builder, l->space, l->language->separator, function->owner);
+        function->qualified = builder_join(l->builder, scope, l->language->separator, function->name);
     }
-    function->flags |= code ? 0 : FUNCTION_NO_BODY;
+    function->flags |= code || !builder_is_open(l->builder) ? 0 : FUNCTION_NO_BODY;
     body_end(l, code);
     builder_end_function(l->builder);
     l->owner = body->owner;

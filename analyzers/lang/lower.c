@@ -6,7 +6,6 @@
 
 #define MAX_DOC 600
 
-#pragma weak LANG_RUST
 #pragma weak LANG_C
 #pragma weak LANG_CPP
 #pragma weak LANG_GO
@@ -15,8 +14,6 @@
 #pragma weak LANG_TYPESCRIPT
 #pragma weak LANG_TSX
 #pragma weak LANG_JAVA
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
     LanguageId id;

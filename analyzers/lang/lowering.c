@@ -70,6 +70,18 @@ bool text_among(const Lowering *l, const Node *node, const char *const *texts)
     return false;
 }
 
+Name position_name(Lowering *l, unsigned position)
+{
+    char digits[16];
+    g_snprintf(digits, sizeof digits, "%u", position);
+    return intern(l, digits);
+}
+
+Span inside(const Node *node)
+{
+    return length_of(node) < 2 ? node->span : (Span){node->span.start + 1, node->span.end - 1};
+}
+
 static bool is_quote(char byte)
 {
     return byte == '"' || byte == '\'' || byte == '`';
@@ -174,8 +186,8 @@ void mark_region(Lowering *l, RegionKind kind, const char *form, const Node *nod
 void add_attribute(Lowering *l, const Node *name, const Node *arguments, PlaceId parameter)
 {
     Span span = arguments ? arguments->span : (Span){0};
-    if (text_starts(l, arguments, "(") && span.end - span.start >= 2) {
-        span = (Span){span.start + 1, span.end - 1};
+    if (text_starts(l, arguments, "(")) {
+        span = inside(arguments);
     }
     if (name) {
         Name written = name_of_span(l, span, MAX_ARGUMENTS);

@@ -14,6 +14,8 @@
 #include "analyzers/lang/builder.h"
 #include "analyzers/lang/syntax.h"
 
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef struct Lowering Lowering;
 
 /* Lowers a node and returns its value, or NONE. */
@@ -98,7 +100,7 @@ struct Lowering {
     Syntax *syntax;
     Builder *builder;
     Body *body;
-    Name owner, trait, condition; /* given to each function that begins; set and restore them */
+    Name space, owner, trait; /* namespace, type and trait of functions to come; set and restore */
     Name package, doc;            /* of the file. `doc` defaults to the leading comment */
     GHashTable *uses; /* Name to a count, for names that must be told apart or made only once */
     void *state;      /* the language's own */
@@ -114,6 +116,12 @@ bool text_is(const Lowering *l, const Node *node, const char *text);
 bool text_starts(const Lowering *l, const Node *node, const char *prefix);
 bool text_contains(const Lowering *l, const Node *node, const char *needle);
 bool text_among(const Lowering *l, const Node *node, const char *const *texts);
+
+/* "0", "1"...: the fields of a tuple. */
+Name position_name(Lowering *l, unsigned position);
+
+/* A node's span without the brackets at its ends. */
+Span inside(const Node *node);
 
 /* A string literal's text, without its prefix and quotes. */
 Span string_contents(const Lowering *l, const Node *node);
@@ -190,6 +198,7 @@ Handler lower_field;     /* {object, name} */
 Handler lower_path;      /* {scope, name}: a::b */
 Handler lower_index;     /* {object, index} */
 Handler lower_slice;     /* {object, from, to} */
+Handler lower_range; /* a..b, where either may be absent. As an index it slices */
 Handler lower_call;      /* {callee, arguments} */
 Handler lower_new;       /* {type, arguments} */
 Handler lower_labelled;  /* {label, value}: a keyword argument, or a member of a literal */
@@ -234,6 +243,9 @@ void emit_assert(Lowering *l, const Node *node, const char *name, const Node *co
 void breakable_begin(Lowering *l, Breakable *breakable, bool is_loop);
 void breakable_end(Lowering *l, Breakable *breakable);
 
+/* Lowers `node` with `handler`, as something that `break label` leaves. `label` may be NULL. */
+PlaceId lower_under_label(Lowering *l, const Node *label, const Node *node, Handler *handler);
+
 /* A loop over the elements of `sequence`, for bodies that are not one node: comprehensions. */
 void each_begin(Lowering *l, Breakable *loop, const Node *pattern, PlaceId sequence, bool declares);
 void each_end(Lowering *l, Breakable *loop);
@@ -277,7 +289,7 @@ Handler lower_catch;    /* {pattern, body, type} */
 
 /* ---- Functions (functions.c) ---- */
 
-/* Begins a function that spans `node`, with the owner, trait and condition of `l`. Declare its
+/* Begins a function that spans `node`, with the owner and trait of `l`. Declare its
  * parameters next. Its `qualified` name is made in the end, unless the caller sets one. */
 Function *function_begin(Lowering *l, Body *body, const Node *node, const Node *name);
 

@@ -55,7 +55,9 @@ static bool past_limits(Syntax *syntax)
 
 static bool on_progress(TSParseState *state)
 {
-    return past_limits(state->payload);
+    Run *run = state->payload;
+    /* Recovering from errors is slow, and a piece that has one is of no use. */
+    return (run->host && state->has_error) || past_limits(run->syntax);
 }
 
 /* A scanner can read the rest of the file again and again between two reports of progress, so
@@ -170,7 +172,7 @@ static const Node *parse(Run *run)
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, run->syntax->grammar->language);
     TSInput input = {.payload = run, .read = on_read, .encoding = TSInputEncodingUTF8};
-    TSParseOptions options = {.payload = run->syntax, .progress_callback = on_progress};
+    TSParseOptions options = {.payload = run, .progress_callback = on_progress};
     TSTree *tree = ts_parser_parse_with_options(parser, NULL, input, options);
     bool usable = tree && !(run->host && ts_node_has_error(ts_tree_root_node(tree)));
     const Node *root = usable && !past_limits(run->syntax) ? copy_tree(run, tree) : NULL;
