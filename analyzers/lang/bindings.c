@@ -123,6 +123,12 @@ static PlaceId update(Lowering *l, const Node *node, const Node *target, Name sy
     return old;
 }
 
+/* `x` or `x.y.z`: lowering it again does nothing twice. */
+static bool is_variable(const Node *node)
+{
+    return handled_by(node, lower_field) ? is_variable(part(node, 0)) : handled_by(node, lower_name);
+}
+
 PlaceId lower_assignment(Lowering *l, const Node *node)
 {
     const Node *target = part(node, 0);
@@ -135,9 +141,7 @@ PlaceId lower_assignment(Lowering *l, const Node *node)
     }
     lower_target(l, target, (Binding){value, node->span, .declares = node_is(symbol, ":=")});
     /* In `if ((n = read()) < 0)` it is n that has been checked. */
-    bool is_variable = handled_by(target, lower_name) ||
-                       (handled_by(target, lower_field) && handled_by(part(target, 0), lower_name));
-    return is_variable ? lower_value(l, target) : value;
+    return is_variable(target) ? lower_value(l, target) : value;
 }
 
 PlaceId lower_declaration(Lowering *l, const Node *node)
@@ -150,7 +154,14 @@ PlaceId lower_declaration(Lowering *l, const Node *node)
 
 PlaceId lower_update(Lowering *l, const Node *node)
 {
+    const Node *target = part(node, 0);
+    /* `a[i++]` uses the i that was checked, and not the next. */
+    bool yields_old = target == node_first(node) && !handled_by(node->parent, lower_discard) && !handled_by(node->parent, lower_for) && !handled_by(node->parent, lower_unary);
+    PlaceId old = yields_old && is_variable(target) ? builder_temporary(l->builder) : NONE;
+    emit_copy(l, old, old == NONE ? NONE : lower_value(l, target), node->span, 0);
+
     Name symbol = intern(l, node_find(node, "--") ? "-" : "+");
     PlaceId one = builder_named(l->builder, PLACE_NUMBER, intern(l, "1"));
-    return update(l, node, part(node, 0), symbol, one);
+    PlaceId updated = update(l, node, target, symbol, one);
+    return old == NONE ? updated : old;
 }

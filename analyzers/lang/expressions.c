@@ -25,6 +25,14 @@ PlaceId emit_all(Lowering *l, Op op, const GArray *operands)
     return builder_op(l->builder, op, (const Operand *)(void *)operands->data, operands->len);
 }
 
+PlaceId emit_opaque(Lowering *l, const Node *node, const GArray *operands)
+{
+    if (operands->len < 2) {
+        return operands->len ? g_array_index(operands, Operand, 0).place : NONE;
+    }
+    return emit_all(l, (Op){.kind = OP_OPAQUE, .span = node->span}, operands);
+}
+
 void emit_copy(Lowering *l, PlaceId to, PlaceId from, Span span, uint16_t flags)
 {
     if (to != NONE && from != NONE) {
@@ -150,10 +158,7 @@ PlaceId lower_opaque(Lowering *l, const Node *node)
             operands_add(operands, value, 0);
         }
     }
-    if (operands->len < 2) {
-        return operands->len ? g_array_index(operands, Operand, 0).place : NONE;
-    }
-    return emit_all(l, (Op){.kind = OP_OPAQUE, .span = node->span}, operands);
+    return emit_opaque(l, node, operands);
 }
 
 PlaceId lower_inner(Lowering *l, const Node *node)
@@ -223,7 +228,9 @@ PlaceId lower_constant(Lowering *l, const Node *node)
 PlaceId lower_field(Lowering *l, const Node *node)
 {
     PlaceId object = lower_value(l, part(node, 0));
-    return builder_field(l->builder, object, name_of(l, part(node, 1)));
+    const Node *name = part(node, 1);
+    const Node *generic = node_field(name, "name"); /* `x.get<T>` */
+    return builder_field(l->builder, object, name_of(l, generic ? generic : name));
 }
 
 PlaceId lower_path(Lowering *l, const Node *node)
@@ -253,7 +260,8 @@ PlaceId lower_range(Lowering *l, const Node *node)
     const Node *from = NULL;
     const Node *to = NULL;
     find_bounds(node, &from, &to);
-    PlaceId start = from ? lower_value(l, from) : builder_named(l->builder, PLACE_NUMBER, intern(l, "0"));
+    PlaceId start =
+        from ? lower_value(l, from) : builder_named(l->builder, PLACE_NUMBER, intern(l, "0"));
     return emit_operator(l, node, "..", start, lower_value(l, to));
 }
 
@@ -367,12 +375,12 @@ PlaceId lower_binary(Lowering *l, const Node *node)
 
 bool is_conjunction(const Node *node)
 {
-    const Node *symbol = handled_by(node, lower_binary) ? part(node, 1) : NULL;
+    const Node *symbol = part(node, 1);
     return node_is(symbol, "&&") || node_is(symbol, "and");
 }
 
 bool is_disjunction(const Node *node)
 {
-    const Node *symbol = handled_by(node, lower_binary) ? part(node, 1) : NULL;
+    const Node *symbol = part(node, 1);
     return node_is(symbol, "||") || node_is(symbol, "or");
 }

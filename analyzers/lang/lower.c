@@ -6,14 +6,6 @@
 
 #define MAX_DOC 600
 
-#pragma weak LANG_C
-#pragma weak LANG_CPP
-#pragma weak LANG_GO
-#pragma weak LANG_PYTHON
-#pragma weak LANG_JAVASCRIPT
-#pragma weak LANG_TYPESCRIPT
-#pragma weak LANG_TSX
-#pragma weak LANG_JAVA
 
 typedef struct {
     LanguageId id;
@@ -251,15 +243,18 @@ Facts *lower_source(LanguageId language, const char *path, const char *text, siz
         dialect = dialect->dialect(path, text, length);
         language = dialect->id;
     }
-    g_autoptr(Syntax) syntax = parse_best(&dialect, text, length, error);
-    if (!syntax) {
-        return NULL;
+    Builder *builder = builder_new(language, text, length);
+    g_autofree char *prepared = dialect->prepare ? g_strndup(text, length) : NULL;
+    if (prepared) {
+        dialect->prepare(prepared, length, builder);
+        text = prepared;
     }
+    g_autoptr(Syntax) syntax = parse_best(&dialect, text, length, error);
     Body top_level = {.result = NONE, .done = NONE};
-    Lowering l = {dialect, path, text, syntax, builder_new(language, text, length), &top_level};
-    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
-    l.uses = uses;
-    lower_file(&l);
-    g_autoptr(Facts) facts = builder_finish(l.builder, l.package, l.doc);
-    return syntax_check_limits(syntax, error) ? g_steal_pointer(&facts) : NULL;
+    Lowering l = {dialect, path, text, syntax, builder, &top_level};
+    if (syntax) {
+        lower_file(&l);
+    }
+    g_autoptr(Facts) facts = builder_finish(builder, l.package, l.doc);
+    return syntax && syntax_check_limits(syntax, error) ? g_steal_pointer(&facts) : NULL;
 }

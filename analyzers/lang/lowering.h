@@ -58,6 +58,8 @@ typedef struct Language {
     bool assignment_declares;    /* assigning to an unknown name makes a local; no block scopes */
     /* The language that a file is really in, where its name leaves a doubt. */
     const struct Language *(*dialect)(const char *path, const char *text, size_t length);
+    /* Rewrites a copy of the text before it is parsed, keeping every offset. May add regions. */
+    void (*prepare)(char *text, size_t length, Builder *builder);
     /* Tried when this grammar meets errors. The parse with fewer is lowered. */
     const struct Language *fallback;
     /* Lowers the root in place of lower_value(), to set up `state` around it. */
@@ -158,6 +160,9 @@ PlaceId emit(Lowering *l, OpKind kind, const Node *node, Name name, PlaceId a, P
 PlaceId emit_all(Lowering *l, Op op, const GArray *operands);
 void emit_copy(Lowering *l, PlaceId to, PlaceId from, Span span, uint16_t flags);
 
+/* A value that depends on all the operands: the only one, or NONE, if there are no more. */
+PlaceId emit_opaque(Lowering *l, const Node *node, const GArray *operands);
+
 /* An empty array of Operands, and ways to fill it. operands_lower() takes the named children of
  * `list`; one whose handler is lower_labelled gives its label. */
 GArray *operands_new(void);
@@ -198,7 +203,7 @@ Handler lower_field;     /* {object, name} */
 Handler lower_path;      /* {scope, name}: a::b */
 Handler lower_index;     /* {object, index} */
 Handler lower_slice;     /* {object, from, to} */
-Handler lower_range; /* a..b, where either may be absent. As an index it slices */
+Handler lower_range;     /* a..b, where either may be absent. As an index it slices */
 Handler lower_call;      /* {callee, arguments} */
 Handler lower_new;       /* {type, arguments} */
 Handler lower_labelled;  /* {label, value}: a keyword argument, or a member of a literal */

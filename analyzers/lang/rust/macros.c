@@ -10,7 +10,8 @@ static PlaceId lower_macro(Lowering *l, const Node *node, const Node *name, cons
 static void scan_tokens(Lowering *l, const Node *tokens, GArray *values);
 
 /* The expression that `span` makes between `before` and `after`, or NULL. */
-static const Node *reparse(Lowering *l, const Node *host, const char *before, Span span, const char *after)
+static const Node *reparse(Lowering *l, const Node *host, const char *before, Span span,
+                           const char *after)
 {
     const RustState *state = l->state;
     if (!host || state->macro_depth > MAX_MACRO_DEPTH) {
@@ -37,24 +38,20 @@ static bool is_group(const Lowering *l, const Node *token, const char *bracket)
     return node_is(token, "token_tree") && text_starts(l, token, bracket);
 }
 
-static PlaceId join_values(Lowering *l, const Node *node, const GArray *values)
-{
-    return values->len ? emit_all(l, (Op){.kind = OP_OPAQUE, .span = node->span}, values) : NONE;
-}
-
 static PlaceId lower_group(Lowering *l, const Node *tokens)
 {
     RustState *state = l->state;
     state->macro_depth++;
-    const Node *block = node_first(tokens) ? reparse(l, tokens, "{", inside(tokens), "\n};") : NULL;
+    const Node *block = node_first(tokens) ? reparse(l, tokens, "{", inside(tokens), "\n}") : NULL;
     PlaceId value = NONE;
     if (block) {
         /* Items that a macro wraps belong to the file, so no scope opens there. */
-        value = builder_at_file_scope(l->builder) ? lower_sequence(l, block) : lower_value(l, block);
+        value =
+            builder_at_file_scope(l->builder) ? lower_sequence(l, block) : lower_value(l, block);
     } else {
         g_autoptr(GArray) values = operands_new();
         scan_tokens(l, tokens, values);
-        value = join_values(l, tokens, values);
+        value = emit_opaque(l, tokens, values);
     }
     state->macro_depth--;
     return value;
@@ -74,7 +71,8 @@ static PlaceId scan_chain(Lowering *l, const Node **cursor)
     const Node *start = *cursor;
     PlaceId value = lower_name(l, start);
     for (const Node *next = start->next; next; next = (*cursor)->next) {
-        bool adjoins = !memchr(l->text + (*cursor)->span.end, ',', next->span.start - (*cursor)->span.end);
+        bool adjoins =
+            !memchr(l->text + (*cursor)->span.end, ',', next->span.start - (*cursor)->span.end);
         if ((node_is(next, ".") || node_is(next, "::")) && handled_by(next->next, lower_name)) {
             value = builder_field(l->builder, value, name_of(l, next->next));
             builder_place(l->builder, value)->flags |= node_is(next, "::") ? PLACE_PATH : 0;
@@ -155,10 +153,12 @@ static void add_captures(Lowering *l, GArray *operands, const Node *format)
             continue;
         }
         Span word = {at, at};
-        while (word.end < text.end && (g_ascii_isalnum(l->text[word.end]) || l->text[word.end] == '_')) {
+        while (word.end < text.end &&
+               (g_ascii_isalnum(l->text[word.end]) || l->text[word.end] == '_')) {
             word.end++;
         }
-        PlaceId variable = word.end > at ? builder_find(l->builder, name_of_span(l, word, 200)) : NONE;
+        PlaceId variable =
+            word.end > at ? builder_find(l->builder, name_of_span(l, word, 200)) : NONE;
         if (variable != NONE) {
             operands_add(operands, variable, 0);
         }
@@ -234,7 +234,7 @@ static bool test_matches(Lowering *l, const Node *tokens, Label yes, Label no)
     }
     Span all = inside(tokens);
     const Node *value = reparse(l, tokens, "(", (Span){all.start, comma}, ");");
-    const Node *match = reparse(l, tokens, "match x{", (Span){comma + 1, all.end}, "\n=>0};");
+    const Node *match = reparse(l, tokens, "match x{", (Span){comma + 1, all.end}, "\n=>0}");
     if (!value || !match) {
         return false;
     }
@@ -269,7 +269,8 @@ static PlaceId emit_macro_call(Lowering *l, const Node *node, const Node *name, 
     add_arguments(l, operands, tokens);
     builder_set_flags(l->builder, outer);
     if (formats) {
-        return emit_all(l, (Op){.kind = OP_ARITH, .name = intern(l, "format"), .span = node->span}, operands);
+        return emit_all(l, (Op){.kind = OP_ARITH, .name = intern(l, "format"), .span = node->span},
+                        operands);
     }
     PlaceId result = emit_call_with(l, node, operands, 0);
     if (text_among(l, name, WORDS("panic", "unreachable", "todo", "unimplemented"))) {
