@@ -180,13 +180,6 @@ bool is_capitalised(const Lowering *l, Name name)
     return g_unichar_isupper(g_utf8_get_char(builder_text(l->builder, name)));
 }
 
-static Name position_name(Lowering *l, unsigned position)
-{
-    char digits[16];
-    g_snprintf(digits, sizeof digits, "%u", position);
-    return intern(l, digits);
-}
-
 PlaceId emit_tuple(Lowering *l, const Node *node, GArray *operands)
 {
     for (guint i = 0; i < operands->len; i++) {
