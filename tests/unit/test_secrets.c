@@ -1,4 +1,5 @@
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "rules/secrets.h"

@@ -1,0 +1,62 @@
+"""Audits through real servers. A model this small finds nothing, or talks nonsense. What counts is
+that the report is true to whatever it said."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+SAMPLE = (Path(__file__).parent / "fixtures" / "frame.c").read_text()
+TROUBLE_WITH_THE_MODEL = ("no usable answer", "cut off")
+ROUTES = {
+    "chat": ("llama_server", "/v1"),
+    "anthropic": ("llama_server", ""),
+    "openai": ("llama_server", "/v1"),
+    "ollama": ("ollama", ""),
+}
+
+
+def audit(project, provider, url, source=SAMPLE, **limits):
+    config = project.home / ".config" / "bugs" / "config.yml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(
+        json.dumps({"models": {"small": {"window": 8192, "max_output": 96} | limits}})
+    )
+    project.write({"frame.c": source})
+    words = ["--model", f"{provider}/small", "--base-url", url, "--format", "json"]
+    result = project.run(*words, status=None, timeout=1200)
+    assert result.returncode in (0, 3), result.stderr
+    record = json.loads(result.stdout)
+    (file,) = record["files"]
+    print(provider, file["hunt"], file.get("note"), record["usage"])
+    assert record["complete"] == (result.returncode == 0)
+    return record, file
+
+
+@pytest.mark.parametrize("provider", ROUTES)
+def test_the_report_is_truthful(project, request, provider):
+    server, base = ROUTES[provider]
+    record, file = audit(project, provider, request.getfixturevalue(server) + base)
+    assert min(record["usage"][key] for key in ("requests", "input_tokens", "output_tokens")) > 0
+    if file["hunt"] == "incomplete":
+        assert not record["complete"]
+        assert any(words in file["note"] for words in TROUBLE_WITH_THE_MODEL)
+    else:
+        assert file["hunt"] in ("found", "no_bug")
+    for finding in record["findings"]:
+        if finding["verdict"] != "rejected":
+            assert finding["quote"].strip() in SAMPLE
+
+
+@pytest.mark.parametrize("provider", ["chat", "anthropic", "ollama"])
+def test_an_overlong_prompt_is_never_cut_silently(project, request, provider):
+    """The configuration overstates the window, so only the server can notice."""
+    server, base = ROUTES[provider]
+    table = "".join(
+        f"    {', '.join(str(row * 97 + n) for n in range(12))},\n" for row in range(200)
+    )
+    source = f"{SAMPLE}\nconst int TABLE[] = {{\n{table}}};\n"
+    url = request.getfixturevalue(server) + base
+    record, file = audit(project, provider, url, source, window=65536)
+    assert (file["hunt"], record["usage"]["output_tokens"]) == ("incomplete", 0)
+    assert "`window`" in file["note"]
