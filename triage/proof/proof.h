@@ -7,6 +7,7 @@
 
 #include "analyzers/analysis.h"
 #include "triage/claim.h"
+#include "triage/tools.h"
 
 typedef enum {
     PROOF_NOT_RUN,    /* no driver, recipe, toolchain or sandbox */
@@ -38,6 +39,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)
 /* Runs the driver that `claim` brings. The claim must be anchored: its path is in the tree and its
  * line is right. Never NULL. */
 Proof *prover_run(Prover *prover, const Analysis *analysis, const Claim *claim);
+
+/* Has `model` write a driver for an anchored claim, and repair it a few times. Nothing is sent if
+ * the proof could not run. Never NULL. */
+Proof *prover_write(Prover *prover, const Analysis *analysis, const Claim *claim, LlmModel *model,
+                    const Tools *tools, LlmPriority priority);
 
 /* Runs the driver and inputs of `proof` on another tree, such as the base revision. `claim` gives
  * the place there; a line of 0 stands for the whole of its function. Never NULL. */

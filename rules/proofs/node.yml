@@ -1,0 +1,35 @@
+languages: [javascript]
+needs: Node.js
+packages: node_modules
+driver:
+  - name: bugs_driver.mjs
+    when: '^\s*import\s*[\w{*"'']'
+  - name: bugs_driver.cjs
+advice: >
+  Load the project's modules by their paths from the root, as in require("./lib/parse.js"), and read
+  the input with fs.readFileSync(0). Catch the errors that the project throws on purpose and no
+  others. Do not patch the project, and do not use eval, vm or child_process.
+
+forbidden:
+  - text: '["''`](node:)?(vm|child_process|inspector|worker_threads|v8)["''`]'
+    why: loads a module that can fake a failure
+  - code: '(?<![\w.])(eval|Function)\s*\(|\b(prepareStackTrace|captureStackTrace|_compile|_extensions)\b|\brequire\.cache\b'
+    why: can alter the project or fake its frames
+  - code: '\bprocess\.(abort|kill|binding|dlopen|emit)\b'
+    why: stops itself
+effects: '(^|\.)((read|write|append|copy)File|open|mkdir|rename|symlink|unlink|create(Read|Write)Stream)(Sync)?$'
+deliberate: '\bassert\b'
+refusal: '\bthrow\b|\bnew\s+[\w.]*(Error|Exception)\b|\bError\s*\('
+
+report:
+  start: '^uncaught '
+  frame: '^    at \S+ (?<path>/[^:]+):(?<line>\d+)$'
+  noise: ' node:internal/(modules|main)/'
+  kinds:
+    - setup: '^uncaught .*(Cannot find (module|package)|\b(EROFS|EACCES|ENOENT|ECONNREFUSED|ENETUNREACH|EAGAIN)\b)'
+    - recursion: '^uncaught RangeError: Maximum call stack'
+    - allocation: '^uncaught RangeError.*(Invalid (array|string|typed array) length|allocation failed|"size")'
+    - division: '^uncaught RangeError: Division by zero'
+    - bounds: '^uncaught RangeError'
+    - missing: '^uncaught TypeError: .*\b(undefined|null)\b'
+    - panic: '^uncaught '

@@ -1,0 +1,35 @@
+languages: [python]
+needs: python3
+driver:
+  - name: bugs_driver.py
+advice: >
+  Import the project's modules as its users do. Catch the errors that the project raises on purpose
+  and no others. Do not patch the project, and do not use eval, exec, signals or subprocesses.
+
+forbidden:
+  - code: '(?<![\w.])(eval|exec|compile|setattr|__import__)\s*\(|\b(ctypes|mock|builtins|marshal|settrace|setprofile|setrecursionlimit|setrlimit|__code__|__dict__|__globals__|__traceback__|with_traceback|co_filename)\b'
+    why: can alter the project or fake its frames
+  - code: '\bos\.(abort|kill\w*)\b|\b(raise_signal|pthread_kill|setitimer|faulthandler)\b|\bsignal\.alarm\b'
+    why: stops itself
+  - code: '\b(subprocess|pty)\b|\bos\.(system|popen|exec\w+|spawn\w+|posix_spawn\w*)\b|\bfrom\s+os\s+import\b.*\b(system|popen|abort|kill)\b'
+    why: starts or signals a process
+  - text: 'Traceback \(most recent'
+    why: imitates a traceback
+effects: '(^|\.)(open|read_text|read_bytes|write_text|write_bytes|touch|mkdir|makedirs|rename|symlink|unlink)$|^(shutil|pickle)\.'
+deliberate: '\bassert\b'
+refusal: '\braise\b'
+
+report:
+  start: '^uncaught '
+  frame: '^    at \S+ (?<path>/[^:]+):(?<line>\d+)$'
+  noise: ' /proof/| <frozen runpy>|/runpy\.py:'
+  kinds:
+    - setup: '^uncaught (ImportError|ModuleNotFoundError|SyntaxError|PermissionError|FileNotFoundError|Connection\w*Error|BlockingIOError|OSError|socket\.)'
+    - bounds: '^uncaught (IndexError|struct\.error)'
+    - missing: '^uncaught KeyError'
+    - division: '^uncaught ZeroDivisionError'
+    - overflow: '^uncaught OverflowError'
+    - nil: '^uncaught (Attribute|Type)Error: .*NoneType'
+    - recursion: '^uncaught RecursionError'
+    - allocation: '^uncaught MemoryError'
+    - panic: '^uncaught '

@@ -1,0 +1,24 @@
+/* Regular expressions that are written in a recipe or in our code, and so are known to be valid.
+ * `^` and `$` match at every line, and subjects may hold any bytes. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Compiled once, and kept for good. Safe on any thread. */
+const GRegex *pattern_get(const char *pattern);
+
+/* A NULL `pattern` matches nothing. */
+bool pattern_matches(const char *pattern, const char *text);
+
+/* The first match, or NULL. */
+char *pattern_find(const char *pattern, const char *text);
+
+/* The first group of every match. */
+GStrv pattern_find_all(const char *pattern, const char *text);
+
+/* `replacement` may refer to groups, as in "\\1". */
+char *pattern_replace(const char *pattern, const char *text, const char *replacement);
+
+/* Whether `word` stands in `text` as a whole identifier. */
+bool has_word(const char *text, const char *word);
