@@ -66,7 +66,7 @@ secrets: [.env, ".env.*", "*.env", .envrc, "*.pem", "*.key", "*.p8", "*.p12", "*
 
 # Extensions that many languages share. Such a file is C++ or C if its opening looks the part.
 fragments:
-  paths: ["*.inc", "*.inl", "*.def", "*.tbl", "*.h.in", "*.c.in"]
+  paths: ["*.inc", "*.def", "*.tbl", "*.h.in", "*.c.in"]
   cpp: '^\s*(template\s*<|namespace\b|class\s+\w+|using\s+\w+)|\w::\w'
   c: '^\s*#\s*(include\s*[<"]|define\s+\w|ifn?def\s+\w)|[;{]$|^\s*\{.*\},|^\s*/[*/]|^\s*\w+\(.*\),?$'
   neither: '<\?php|<%|^\s*(\.?macro|%macro|\.(text|globl|section)|procedure)\b|^[A-Z_]+\s*[+:?]?=\s.*[^;,]$'

@@ -12,9 +12,8 @@
 #include "base/error.h"
 #include "base/file.h"
 
-/* Real code parses at several MiB a second, in a few dozen times its size. */
-#define PARSE_MEMORY (2048 * MIB)
-#define PARSE_SECONDS_PER_MIB 10
+/* lower_source() keeps to tighter limits of its own. These are for a parser that ignores them. */
+static const WorkLimits LIMITS = {.memory = 2048 * MIB, .seconds = 30};
 
 enum {
     QUESTION_LANGUAGE,
@@ -58,8 +57,7 @@ static GBytes *ask_for_facts(Indexer *indexer, const ParseJob *job, GError **err
 {
     g_autofree char *language = g_strdup_printf("%d", job->language);
     const char *const question[] = {language, job->path, job->text, NULL};
-    WorkLimits limits = {PARSE_MEMORY, PARSE_SECONDS_PER_MIB * (1 + job->length / MIB)};
-    return workers_ask(indexer->parsers, question, limits, error);
+    return workers_ask(indexer->parsers, question, LIMITS, error);
 }
 
 Indexer *indexer_new(SourceTree *tree, Store *store, GError **error)

@@ -1,0 +1,26 @@
+/* The libclang helper's notes. Whatever they say, the facts must stay valid. */
+#include "analyzers/clang/overlay.h"
+#include "analyzers/index/packing.h"
+#include "analyzers/lang/lower.h"
+
+static const char SOURCE[] = "int f(struct s *p, long n) {\n"
+                             "    char b[8];\n"
+                             "    short m = n;\n"
+                             "    if (GET(b, p->len)) { int n = (int)m; return n; }\n"
+                             "    return 0;\n"
+                             "}\n";
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static Facts *lowered;
+    if (!lowered) {
+        lowered = lower_source(LANGUAGE_C, "f.c", SOURCE, sizeof SOURCE - 1, NULL);
+    }
+    g_autoptr(Facts) facts = facts_copy(lowered);
+    g_autofree char *notes = g_strndup(size ? (const char *)data : "", size);
+    overlay_apply(facts, notes);
+    g_assert(facts_validate(facts, sizeof SOURCE - 1, NULL));
+    return 0;
+}

@@ -1,0 +1,86 @@
+/* The watch over workers, with a worker that misbehaves on request. */
+#include <signal.h>
+#include <string.h>
+
+#include "analyzers/index/wire.h"
+#include "analyzers/index/workers.h"
+#include "analyzers/parallel.h"
+#include "base/error.h"
+#include "base/file.h"
+
+static const WorkLimits LIMITS = {.memory = 128 * MIB, .seconds = 1};
+
+static GBytes *obey(const char *const *question, GError **error)
+{
+    if (g_str_equal(question[0], "die")) {
+        raise(SIGKILL);
+    }
+    while (g_str_equal(question[0], "spin")) {
+        g_get_monotonic_time();
+    }
+    for (GSList *hoard = NULL; g_str_equal(question[0], "grow"); g_usleep(1000)) {
+        hoard = g_slist_prepend(hoard, g_strnfill(MIB, 'x'));
+    }
+    if (g_str_equal(question[0], "refuse")) {
+        fail(error, "no");
+        return NULL;
+    }
+    return g_bytes_new(question[0], strlen(question[0]) + 1);
+}
+
+static void serve(int socket)
+{
+    wire_serve(socket, obey);
+}
+
+static void assert_echoes(Workers *workers, const char *text)
+{
+    g_autoptr(GBytes) answer = workers_ask(workers, (const char *[]){text, NULL}, LIMITS, NULL);
+    g_assert_nonnull(answer);
+    g_assert_cmpstr(g_bytes_get_data(answer, NULL), ==, text);
+}
+
+static void assert_fails(Workers *workers, const char *order, const char *message)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_null(workers_ask(workers, (const char *[]){order, NULL}, LIMITS, &error));
+    g_assert_cmpstr(error->message, ==, message);
+}
+
+static void test_trouble_is_named_and_costs_one_answer(void)
+{
+    static const char *const CASES[][2] = {
+        {"die", "the parser crashed (Killed)"},
+        {"spin", "parsing passed the time limit of 1 s"},
+        {"grow", "parsing passed the memory limit of 128 MiB"},
+        {"refuse", "no"},
+    };
+    g_autoptr(Workers) workers = workers_new(serve, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        assert_fails(workers, CASES[i][0], CASES[i][1]);
+        assert_echoes(workers, "still here");
+    }
+}
+
+static void ask_one(uint32_t index, void *workers)
+{
+    if (index % 10 == 0) {
+        assert_fails(workers, "die", "the parser crashed (Killed)");
+    }
+    g_autofree char *text = g_strnfill(index * 10000, (char)('a' + index % 26));
+    assert_echoes(workers, text);
+}
+
+static void test_each_thread_gets_its_own_answers(void)
+{
+    g_autoptr(Workers) workers = workers_new(serve, NULL);
+    parallel_for(60, 8, ask_one, workers);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/workers/trouble", test_trouble_is_named_and_costs_one_answer);
+    g_test_add_func("/workers/threads", test_each_thread_gets_its_own_answers);
+    return g_test_run();
+}
