@@ -63,8 +63,9 @@ Editor *editor_new(Facts *facts)
 
 Name editor_name(Editor *editor, const char *text)
 {
-    void *name = GUINT_TO_POINTER(editor->strings->len);
+    void *name = NULL;
     if (!g_hash_table_lookup_extended(editor->names, text, NULL, &name)) {
+        name = GUINT_TO_POINTER(editor->strings->len);
         g_hash_table_insert(editor->names, g_strdup(text), name);
         g_array_append_vals(editor->strings, text, strlen(text) + 1);
         show_arrays(editor);

@@ -241,9 +241,9 @@ const char *compile_flags_warning(const CompileFlags *flags)
 
 typedef struct {
     const CompileFlags *flags;
-    const char *origin;  /* the path of the file whose flags these are */
-    GPtrArray *includes; /* the flags so far */
-    GArray *headers;     /* FileIds, in the order in which they were met */
+    const char *origin; /* the path of the file whose flags these are */
+    GPtrArray *guessed; /* the flags so far */
+    GArray *headers;    /* FileIds, in the order in which they were met */
     GHashTable *met;
 } Guess;
 
@@ -298,9 +298,9 @@ static void add_folder_of(Guess *guess, FileId header, const char *name)
     g_autofree char *relative = g_strndup(path, strlen(path) - strlen(name));
     g_autofree char *folder = g_canonicalize_filename(relative, source_tree_root(tree));
     g_autofree char *flag = g_strconcat("-I", folder, NULL);
-    if (guess->includes->len < MOST_GUESSED_FOLDERS &&
-        !g_ptr_array_find_with_equal_func(guess->includes, flag, g_str_equal, NULL)) {
-        g_ptr_array_add(guess->includes, g_steal_pointer(&flag));
+    if (guess->guessed->len < MOST_GUESSED_FOLDERS &&
+        !g_ptr_array_find_with_equal_func(guess->guessed, flag, g_str_equal, NULL)) {
+        g_ptr_array_add(guess->guessed, g_steal_pointer(&flag));
     }
 }
 
@@ -320,6 +320,27 @@ static void follow_includes(Guess *guess, FileId includer)
     }
 }
 
+/* Unconfigured, a file that stands wholly under `#ifdef USE_TLS` is empty. Names that say which
+ * system this is are left alone, since its headers would not be here. */
+static void define_file_switches(Guess *guess, const Facts *facts)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("(?<![!\\w])defined\\(((?!WIN)[A-Z]\\w*)\\)", G_REGEX_RAW, 0, NULL);
+    uint32_t length = facts->lines.count ? facts->lines.at[facts->lines.count - 1] : 0;
+    for (uint32_t i = 0; i < facts->regions.count; i++) {
+        const Region *region = &facts->regions.at[i];
+        if (region->kind != REGION_CONDITION ||
+            region->span.end - region->span.start < length / 2) {
+            continue;
+        }
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(regex, facts_text(facts, region->name), 0, &match);
+             g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_ptr_array_add(guess->guessed, g_match_info_expand_references(match, "-D\\1", NULL));
+        }
+    }
+}
+
 static GStrv guess_flags(const CompileFlags *flags, FileId file)
 {
     g_autoptr(GArray) headers = g_array_new(false, false, sizeof(FileId));
@@ -330,8 +351,11 @@ static GStrv guess_flags(const CompileFlags *flags, FileId file)
     for (unsigned i = 0; i < MIN(headers->len, MOST_HEADERS_FOLLOWED); i++) {
         follow_includes(&guess, g_array_index(headers, FileId, i));
     }
-    g_ptr_array_add(guess.includes, NULL);
-    return (GStrv)g_ptr_array_free(guess.includes, false);
+    if (flags->facts->pdata[file]) {
+        define_file_switches(&guess, flags->facts->pdata[file]);
+    }
+    g_ptr_array_add(guess.guessed, NULL);
+    return (GStrv)g_ptr_array_free(guess.guessed, false);
 }
 
 GStrv compile_flags_for(const CompileFlags *flags, FileId file)

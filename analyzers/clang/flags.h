@@ -26,6 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompileFlags, compile_flags_free)
 const char *compile_flags_warning(const CompileFlags *flags);
 
 /* The database's flags for `file`; where it has none, the include folders in which the file's
- * headers, and theirs, are found. Each flag is one word ("-I/abs/path", "-DNAME=1", "-xc++",
+ * headers, and theirs, are found, and the switches that its code stands under. Each flag is one
+ * word ("-I/abs/path", "-DNAME=1", "-xc++",
  * "--target=..."), and folders are absolute. The caller frees the result. */
 GStrv compile_flags_for(const CompileFlags *flags, FileId file);

@@ -35,14 +35,19 @@ static Patterns *read_patterns(const Yaml *map, const char *key)
     return patterns_new((const char *const *)texts);
 }
 
-/* One expression that matches where any in the list does. */
-static GRegex *read_regex(const Yaml *map, const char *key, GRegexCompileFlags flags)
+static GRegex *compile(const char *expression, GRegexCompileFlags flags)
 {
-    g_auto(GStrv) texts = yaml_to_strings(yaml_get(map, key), NULL);
-    g_autofree char *joined = g_strjoinv("|", texts);
-    GRegex *regex = g_regex_new(joined, flags | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    GRegex *regex = g_regex_new(expression, flags | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_assert(regex);
     return regex;
+}
+
+static GRegex *read_markers(const Yaml *list)
+{
+    g_auto(GStrv) markers = yaml_to_strings(list, NULL);
+    g_autofree char *any = g_strjoinv("|", markers);
+    g_autofree char *expression = g_strdup_printf("^[^\\w\\n@]*+(?:%s)", any);
+    return compile(expression, G_REGEX_CASELESS);
 }
 
 static RoleRule read_rule(const Yaml *node)
@@ -105,10 +110,10 @@ Kinds *kinds_new(void)
         .secrets = read_patterns(document, "secrets"),
         .fragments = read_patterns(fragments, "paths"),
         .tool_folder_marks = yaml_to_strings(yaml_get(document, "tool_folder_marks"), NULL),
-        .generated = read_regex(document, "generated_markers", G_REGEX_CASELESS),
-        .looks_like_c = read_regex(fragments, "c", 0),
-        .looks_like_cpp = read_regex(fragments, "cpp", 0),
-        .looks_like_neither = read_regex(fragments, "neither", 0),
+        .generated = read_markers(yaml_get(document, "generated_markers")),
+        .looks_like_c = compile(yaml_string(fragments, "c", NULL), 0),
+        .looks_like_cpp = compile(yaml_string(fragments, "cpp", NULL), 0),
+        .looks_like_neither = compile(yaml_string(fragments, "neither", NULL), 0),
         .other_languages = read_other_languages(yaml_get(document, "other_languages")),
     };
     return kinds;
@@ -203,9 +208,8 @@ static size_t opening_comments_length(const char *head)
 
 bool kinds_is_generated(const Kinds *kinds, const char *head)
 {
-    g_autofree char *comments = g_ascii_strdown(head, (gssize)opening_comments_length(head));
-    bool worth_matching = strstr(comments, "generated") || strstr(comments, "made by");
-    return worth_matching && g_regex_match(kinds->generated, comments, 0, NULL);
+    g_autofree char *comments = g_strndup(head, opening_comments_length(head));
+    return g_regex_match(kinds->generated, comments, 0, NULL);
 }
 
 bool kinds_is_fragment(const Kinds *kinds, const char *path)

@@ -194,9 +194,9 @@ static void note_implicit(Survey *survey, CXCursor operand, CXCursor parent, uns
     }
     /* What a macro's body is made of has no place in the facts, but the macro's use has. */
     Span inner = span_of(survey, stripped(operand));
-    bool from_macro = operand.kind == CXCursor_ParenExpr && survey->text[span.start] != '(';
-    g_autofree char *value =
-        value_of(survey, from_macro || !is_whole(survey, inner) ? operand : stripped(operand));
+    bool parenthesised = survey->text[span.start] == '(';
+    bool as_written = parenthesised || (inner.start == span.start && inner.end == span.end);
+    g_autofree char *value = value_of(survey, as_written ? stripped(operand) : operand);
     if (value && survey_is_news(survey, g_strdup_printf("cast %u %u", span.start, span.end))) {
         g_string_append_printf(survey->notes, NOTE_IMPLICIT "\t%u\t%u\t%s\t%u", span.start,
                                span.end, value, change);
