@@ -9,6 +9,7 @@
 
 #define CACHE_FORMAT "1"
 #define ESTIMATE_MARGIN 1.25       /* on the prompt's size, when reserving */
+#define FRAMING_TOKENS 500         /* that providers add, to explain tools */
 #define SMALLEST_CACHED_PREFIX 512 /* tokens */
 #define SMALLEST_REPLY_ROOM 256    /* tokens */
 #define MOST_DOUBLINGS 4           /* of the first wait */
@@ -222,10 +223,10 @@ static void set_error(const LlmFault *fault, GError **error)
 
 static bool wait_for_turn(Attempts *attempts, GError **error)
 {
+    gint64 most_input = (gint64)(attempts->input * ESTIMATE_MARGIN) + FRAMING_TOKENS;
     attempts->granted = attempts->max_output;
-    return llm_ticket_reserve(attempts->thread->ticket, &attempts->model->facts.price,
-                              (gint64)(attempts->input * ESTIMATE_MARGIN), &attempts->granted,
-                              error) &&
+    return llm_ticket_reserve(attempts->thread->ticket, &attempts->model->facts.price, most_input,
+                              &attempts->granted, error) &&
            llm_pace_enter(attempts->model->pace, &attempts->turn, error);
 }
 

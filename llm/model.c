@@ -157,7 +157,12 @@ double llm_model_cost(const LlmModel *model, gint64 input_tokens, gint64 output_
 
 gint64 llm_estimate_tokens(const char *text)
 {
-    return (gint64)((strlen(text) + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
+    gint64 weight = 0;
+    for (const char *at = text; *at; at++) {
+        /* Numbers and other scripts break into shorter tokens than words do. */
+        weight += g_ascii_isdigit(*at) || (guchar)*at > 0x7f ? 2 : 1;
+    }
+    return (weight + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN;
 }
 
 void llm_model_notify(const LlmModel *model, const char *format, ...)

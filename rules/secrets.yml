@@ -40,7 +40,7 @@ harmless:
   words: '^[-_./:<]*(?:[A-Z]?[a-z]++|[A-Z]++)(?:[-_./:]*+(?:[A-Z]?[a-z]++|[A-Z]++)){0,7}[-_./:=>]*$'
   template: '^\$\w+$|\$[{(]|\{\w*\}|\{\{|%[sdv(]|^<.*>$'
   no-letter-or-digit: '^[^A-Za-z0-9]*$'
-  expression: '^[,.+);]|\\[dswb]|\]\{|\][*+]|\(\?|\.\*'
+  expression: '^[,.+);"'']|\\[dswb]|\]\{|\][*+]|\(\?|\.\*'
 
 # The lines of a private key. Encoded runs between these marks are masked.
 private-key:

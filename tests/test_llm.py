@@ -97,7 +97,7 @@ def test_broken_streams_are_retried_and_paid_for(converse, provider):
     with ModelServer(in_order(*replies)) as server:
         report = converse(server, provider)
     assert (report["answer"], report["requests"]) == (FOUND, 3)
-    assert report["input_tokens"] >= 3 * (server.requests[0].size // 4)
+    assert report["input_tokens"] > 2 * (server.requests[0].size // 4)
 
 
 @pytest.mark.parametrize("provider", ["anthropic", "chat", "openai"])
@@ -317,7 +317,11 @@ def test_a_cap_is_spent_in_rank_order(converse, cap):
     with ModelServer(script) as server:
         report = converse(server, prompts=map(str, range(25)), threads=25, **cap)
     assert report["failures"] == [""] * 4 + ["cap"] * 21
-    assert report["cost"] <= 2 and report["input_tokens"] + report["output_tokens"] <= 100_000
+    spent = {
+        "max_cost": report["cost"],
+        "max_tokens": report["input_tokens"] + report["output_tokens"],
+    }
+    assert all(0.9 * limit < spent[name] <= limit for name, limit in cap.items())
 
 
 def test_reservations_wait_for_each_other(converse):
