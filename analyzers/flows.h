@@ -24,7 +24,7 @@ typedef struct {
     OpId sink_op; /* in the file of the last hop */
     bool checked; /* a check of the kind that the sink needs lies on the way */
     bool weak;    /* from the program's own arguments or environment */
-    bool guessed; /* crosses a call that was resolved by name alone */
+    bool guessed; /* rests on a guess: a call resolved by name, a field of many objects */
     bool lead;    /* worth reporting with no model: unchecked, and none of the above */
 } Flow;
 
@@ -42,6 +42,7 @@ typedef struct {
     const char *entry;    /* who calls it, if it is an entry point: "guest MMIO"; else NULL */
     uint32_t distance;    /* calls from the nearest entry point or reader of input; or NONE */
     const Call *via;      /* the last edge of that shortest chain; NULL at its start */
+    bool weak;            /* the chain starts at a weak source, or at what is merely exported */
     uint32_t tainted_ops; /* ops with an untrusted operand */
     const char *origin;   /* of that input, if there is any */
 } Exposure;

@@ -1,5 +1,5 @@
-/* The conditions that must hold where an op runs. A guard is something to show, never a proof of
- * safety: real fixes often repair a check that was already there. */
+/* The tests that can keep control from reaching a line. A guard is something to show, never a proof
+ * of safety: real fixes often repair a check that was already there. */
 #pragma once
 
 #include "analyzers/program.h"
@@ -8,8 +8,10 @@ typedef struct {
     FileId file;
     uint32_t line;
     FunctionId function;
-    OpId op;    /* the comparison, or the call or value that was tested */
-    bool holds; /* whether that was true or false on the way here */
+    OpId op;        /* the comparison, or the call or value that was tested */
+    bool holds;     /* whether that was true or false on the way here */
+    bool always;    /* every way here passes it; false for `b` in `if (a && b) return;` */
+    bool in_helper; /* a comparison in a function that another guard calls; `holds` is unknown */
 } Guard;
 
 /* The Guards on the way to lines `first` to `last`: in their function, inside the helpers that it

@@ -1,0 +1,488 @@
+/* What each op but a call does to the state. */
+#include <string.h>
+
+#include "analyzers/taint/run.h"
+
+#define MAX_WIDTH 64
+
+static void assign_whole(Run *run, Taint taint)
+{
+    Value value;
+    value.count = 0;
+    value_add(&value, 0, taint, NONE);
+    value_assign(run, run->op->result, &value);
+}
+
+static const char *literal_text(const Run *run, PlaceId place)
+{
+    const Place *literal = place == NONE ? NULL : plan_place(run->plan, place);
+    return literal && literal->kind == PLACE_STRING ? facts_text(run->facts, literal->name) : NULL;
+}
+
+/* One element of a tainted array. What was established of the pointer says nothing of it. */
+static Taint taint_of_element(Taint whole, uint64_t which)
+{
+    whole.identity = identity_mix(whole.identity, which);
+    if (!whole.is_number) {
+        whole.limits = LIMIT_LOWER;
+        whole.is_number = whole.width > 0;
+    }
+    return whole;
+}
+
+static void assign_element(Run *run, const Value *whole, uint64_t which)
+{
+    Value element;
+    element.count = 0;
+    for (unsigned i = 0; i < whole->count; i++) {
+        const Entry *part = &whole->parts[i];
+        value_add(&element, path_in_element(part->cell),
+                  part->cell ? part->taint : taint_of_element(part->taint, which), part->field);
+    }
+    value_assign(run, run->op->result, &element);
+}
+
+/* `map["key"]` is the member `key`. */
+static void assign_member(Run *run, const Value *whole, Cell member)
+{
+    Value value;
+    value.count = 0;
+    Taint inherited = {0};
+    bool has_own = false;
+    for (unsigned i = 0; i < whole->count; i++) {
+        const Entry *part = &whole->parts[i];
+        if (!part->cell) {
+            inherited = taint_of_element(part->taint, member);
+        } else if (cell_contains(member, part->cell)) {
+            has_own |= part->cell == member;
+            value_add(&value, cell_below(part->cell, member), part->taint, part->field);
+        }
+    }
+    value_add(&value, 0, has_own ? (Taint){0} : inherited, NONE);
+    value_assign(run, run->op->result, &value);
+}
+
+static void check_field_sinks(Run *run, unsigned position)
+{
+    MatchList matches = plan_matches(run->plan, run->op);
+    for (uint32_t i = 0; i < matches.count; i++) {
+        if (matches.at[i].operand == position) {
+            sink_check(run, matches.at[i].rule, run_operand(run, position));
+        }
+    }
+}
+
+static void run_copy(Run *run)
+{
+    PlaceId result = run->op->result;
+    if (result == NONE) {
+        return;
+    }
+    const Slot *slot = plan_slot(run->plan, result);
+    if (plan_place(run->plan, result)->kind == PLACE_LOCAL && slot->above != NONE) {
+        return; /* an alias shares its cell */
+    }
+    check_field_sinks(run, 0);
+    Value value;
+    value.count = 0;
+    value_read(run, run_operand(run, 0), &value);
+    if (run->op->flags & OP_ELEMENT || run->op->kind == OP_LOAD) {
+        assign_element(run, &value, 0);
+    } else {
+        value_assign(run, result, &value);
+    }
+}
+
+static bool is_map(const Run *run, PlaceId place)
+{
+    const char *type = program_place_type(run->plan->program, run->plan->file, place);
+    const char *declared = facts_text(run->facts, plan_place(run->plan, place)->type);
+    return strstr(declared, "map[") ||
+           (type && (g_str_has_suffix(type, "Map") || g_str_has_suffix(type, "map")));
+}
+
+static void run_index(Run *run)
+{
+    const Op *op = run->op;
+    PlaceId base = run_operand(run, 0);
+    PlaceId key = run_operand(run, 1);
+    Value value;
+    value.count = 0;
+    value_read(run, base, &value);
+    if (op->flags & OP_RANGE) {
+        sink_check_syntax(run, SYNTAX_SLICE, key);
+        sink_check_syntax(run, SYNTAX_SLICE, run_operand(run, 2));
+        for (unsigned i = 0; i < value.count; i++) {
+            value.parts[i].taint.identity =
+                identity_mix(value.parts[i].taint.identity, op->span.start);
+        }
+        value_assign(run, op->result, &value);
+        return;
+    }
+    if (run_is_live(run, key) && base != NONE && !is_map(run, base)) {
+        sink_check_syntax(run, op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX, key);
+    }
+    if (literal_text(run, key)) {
+        assign_member(run, &value, path_of_name(literal_text(run, key)));
+    } else {
+        assign_element(run, &value, key);
+    }
+}
+
+static void run_store(Run *run)
+{
+    Value value;
+    value.count = 0;
+    value_read(run, run_operand(run, 1), &value);
+    value_store(run, run_operand(run, 0), &value, false);
+}
+
+static bool fixes_host(const char *text)
+{
+    size_t length = strcspn(text, "%{");
+    const char *scheme = g_strstr_len(text, (gssize)length, "//");
+    size_t start = scheme ? (size_t)(scheme - text) + 2 : 0;
+    size_t end = start + strcspn(text + start, "/?#");
+    /* A lone "/" leaves room for "/evil.example". */
+    return end < length && length > 1;
+}
+
+ClassSet run_fixed_host(const Run *run, unsigned first, unsigned position)
+{
+    const Rule *rule = run->solver->syntax_rules[run->facts->language][SYNTAX_FIXED_HOST];
+    for (unsigned i = first; rule && i < position; i++) {
+        PlaceId operand =
+            run->op->kind == OP_CALL ? call_operand(run->facts, run->op, i) : run_operand(run, i);
+        const Op *sum = plan_definition(run->plan, operand, run->op);
+        for (int depth = 0; depth < 4; depth++) {
+            const char *text = literal_text(run, operand);
+            if (text && fixes_host(text)) {
+                return rule->classes;
+            }
+            if (!sum || sum->kind != OP_ARITH) {
+                break;
+            }
+            text = literal_text(run, facts_operand(run->facts, sum, 1));
+            if (text && fixes_host(text)) {
+                return rule->classes;
+            }
+            operand = facts_operand(run->facts, sum, 0);
+            sum = plan_definition(run->plan, operand, sum);
+        }
+    }
+    return 0;
+}
+
+/* The result depends on every operand, as in a template. */
+static void run_blend(Run *run)
+{
+    Taint result = {0};
+    for (unsigned i = 0; i < run->op->operand_count; i++) {
+        Taint taint = value_read_whole(run, run_operand(run, i));
+        taint.safe |= taint.step ? run_fixed_host(run, 0, i) : 0;
+        taint_merge(&result, &taint);
+    }
+    assign_whole(run, result);
+}
+
+/* How many bits an operand may take; 0 if that is unknown. One that is not input counts as small.
+ */
+static unsigned width_of(const Run *run, PlaceId place, const Taint *taint)
+{
+    int64_t literal = 0;
+    if (place_to_integer(run->facts, place, &literal)) {
+        return g_bit_storage(literal);
+    }
+    return taint->step ? taint->width : 1;
+}
+
+static unsigned width_of_result(const Run *run, const char *symbol, const Taint *left,
+                                const Taint *right)
+{
+    unsigned a = width_of(run, run_operand(run, 0), left);
+    unsigned b = width_of(run, run_operand(run, 1), right);
+    int64_t shift = 0;
+    place_to_integer(run->facts, run_operand(run, 1), &shift);
+    shift = CLAMP(shift, 0, MAX_WIDTH);
+    if (!a || !b) {
+        return 0;
+    }
+    switch (*symbol) {
+    case '<':
+        return MIN(a + (right->step ? MAX_WIDTH : shift), MAX_WIDTH);
+    case '>':
+        return MAX((int)a - (int)shift, 1);
+    case '*':
+        return MIN(a + b, MAX_WIDTH);
+    case '/':
+        return a;
+    default:
+        return MAX(a, b);
+    }
+}
+
+static void check_arithmetic_sinks(Run *run, char symbol, const Taint *left)
+{
+    static const char SYMBOLS[] = "*+-";
+    static const Syntax SYNTAXES[] = {SYNTAX_MULTIPLICATION, SYNTAX_ADDITION, SYNTAX_SUBTRACTION};
+    const char *overflowing = strchr(SYMBOLS, symbol);
+    if (overflowing) {
+        sink_check_syntax(run, SYNTAXES[overflowing - SYMBOLS],
+                          run_operand(run, left->step ? 0 : 1));
+    } else if (symbol == '/' || symbol == '%') {
+        sink_check_syntax(run, SYNTAX_DIVISION, run_operand(run, 1));
+    } else if (symbol == '<' || symbol == '>') {
+        sink_check_syntax(run, SYNTAX_SHIFT, run_operand(run, 1));
+    }
+}
+
+static void run_numeric(Run *run, const char *symbol)
+{
+    Taint left = value_read_whole(run, run_operand(run, 0));
+    Taint right = value_read_whole(run, run_operand(run, 1));
+    Taint result = left;
+    taint_merge(&result, &right);
+    if (!result.step) {
+        assign_whole(run, result);
+        return;
+    }
+    check_arithmetic_sinks(run, *symbol, &left);
+    /* Python joins paths with `/` and formats with `%`. */
+    bool may_be_text = strchr("+/%", *symbol) && !result.is_number;
+    if (may_be_text) {
+        result.safe |= left.step ? 0 : run_fixed_host(run, 0, 1);
+    } else {
+        result.safe |= run->solver->text_classes;
+        result.is_number = true;
+    }
+    result.width = width_of_result(run, symbol, &left, &right);
+    bool is_bounded = *symbol == '&' ? !(left.step && right.step) : *symbol == '%' && !right.step;
+    /* `(n + 7) & ~7` aligns n, and bounds nothing. */
+    const Op *mask = plan_definition(run->plan, run_operand(run, left.step ? 1 : 0), run->op);
+    if (is_bounded &&
+        !(mask && (op_is_named(run->facts, mask, "~") || op_is_named(run->facts, mask, "!")))) {
+        result.limits = LIMIT_UPPER | (*symbol == '&' ? LIMIT_LOWER : result.limits & LIMIT_LOWER);
+    }
+    if (strchr("/>", *symbol) && !left.step) {
+        result.limits |= LIMIT_UPPER;
+    }
+    if (strchr("+|", *symbol) && !(left.step && right.step)) {
+        result.limits |= LIMIT_NONZERO;
+    }
+    if (strchr("&|^%", *symbol) || (left.step && right.step)) {
+        result.identity = identity_mix(result.identity, run->op->span.end);
+    }
+    assign_whole(run, result);
+}
+
+static bool is_address(const Run *run, PlaceId place)
+{
+    const Op *op = run->op;
+    for (int i = 0; i < 4 && place != NONE; i++) {
+        if (plan_is_pointer(run->plan, place)) {
+            return true;
+        }
+        op = plan_place(run->plan, place)->kind == PLACE_TEMPORARY
+                 ? plan_definition(run->plan, place, op)
+                 : NULL;
+        if (!op || !language_is_c(run->facts->language)) {
+            return false;
+        }
+        if (op->kind == OP_ADDRESS || op->kind == OP_CAST) {
+            return op->kind == OP_ADDRESS || strchr(facts_text(run->facts, op->name), '*');
+        }
+        if (op->kind != OP_ARITH || plan_is_pointer(run->plan, facts_operand(run->facts, op, 1))) {
+            return false;
+        }
+        place = facts_operand(run->facts, op, 0);
+    }
+    return false;
+}
+
+/* A pointer carries the taint of what it points to, which an offset does not change. */
+static void run_pointer_arithmetic(Run *run)
+{
+    Value value;
+    value.count = 0;
+    if (!is_address(run, run_operand(run, 1))) {
+        sink_check_syntax(run, SYNTAX_POINTER_OFFSET, run_operand(run, 1));
+        value_read(run, run_operand(run, 0), &value);
+    }
+    for (unsigned i = 0; i < value.count; i++) {
+        value.parts[i].taint.identity =
+            identity_mix(value.parts[i].taint.identity, run->op->span.end);
+    }
+    value_assign(run, run->op->result, &value);
+}
+
+static void run_arithmetic(Run *run)
+{
+    static const char *const NUMERIC[] = {"+", "-", "*",  "/",  "%",   "//", "&",
+                                          "|", "^", "<<", ">>", ">>>", NULL};
+    const char *symbol = facts_text(run->facts, run->op->name);
+    bool is_binary = run->op->operand_count == 2;
+    if (is_binary && (*symbol == '+' || *symbol == '-') &&
+        (is_address(run, run_operand(run, 0)) ||
+         (*symbol == '-' && is_address(run, run_operand(run, 1))))) {
+        run_pointer_arithmetic(run);
+    } else if (is_binary && g_strv_contains(NUMERIC, symbol)) {
+        run_numeric(run, symbol);
+    } else if (*symbol == '!' || g_str_equal(symbol, "not") || g_str_equal(symbol, "typeof")) {
+        assign_whole(run, (Taint){0});
+    } else {
+        run_blend(run);
+    }
+}
+
+static void run_cast(Run *run)
+{
+    Value value;
+    value.count = 0;
+    value_read(run, run_operand(run, 0), &value);
+    Number number = number_of_type(facts_text(run->facts, run->op->name));
+    for (unsigned i = 0; i < value.count; i++) {
+        Taint *taint = &value.parts[i].taint;
+        if (value.parts[i].cell) {
+            continue;
+        }
+        if (run->op->flags & OP_NARROWING ||
+            (number.width && taint->is_number && number.width < taint->width)) {
+            sink_check_syntax(run, SYNTAX_NARROWING, run_operand(run, 0));
+        }
+        if (number.flags & NUMBER_POINTER) {
+            taint->width = 0;
+        }
+        taint_fit(run, taint, number);
+    }
+    value_assign(run, run->op->result, &value);
+}
+
+static void run_construct(Run *run)
+{
+    const Op *op = run->op;
+    OpId id = op - run->facts->ops.at;
+    Value result;
+    result.count = 0;
+    for (unsigned i = 0; i < op->operand_count; i++) {
+        Value member;
+        member.count = 0;
+        value_read(run, run_operand(run, i), &member);
+        if (!member.count) {
+            continue;
+        }
+        const char *label =
+            facts_text(run->facts, run->facts->operands.at[op->first_operand + i].label);
+        FieldId field = program_constructed_field(run->plan->program, run->plan->file, id, i);
+        if (field != NONE && !*label) {
+            label = strrchr(program_field_name(run->plan->program, field), '.');
+            label = label ? label + 1 : "";
+        }
+        check_field_sinks(run, i);
+        for (unsigned j = 0; j < member.count; j++) {
+            Entry part = member.parts[j];
+            Cell path = cell_extend(*label ? path_of_name(label) : path_of_position(i), part.cell);
+            value_add(&result, path, part.taint, part.cell ? part.field : field);
+            if (!part.cell && field != NONE) {
+                part.taint.doubts |= DOUBT_GUESSED; /* the object may never be shared */
+                solver_publish(run, field, part.taint);
+            }
+        }
+    }
+    value_assign(run, op->result, &result);
+}
+
+static void run_closure(Run *run)
+{
+    const Op *op = run->op;
+    const Entry *given = op->result == NONE
+                             ? NULL
+                             : state_find(run->closures, plan_slot(run->plan, op->result)->cell);
+    for (unsigned i = 1; given && i < op->operand_count; i++) {
+        Value value;
+        value.count = 0;
+        value_add(&value, 0, given->taint, NONE);
+        if (!value_is_ambient(run, run_operand(run, i))) {
+            value_assign(run, run_operand(run, i), &value);
+        }
+    }
+}
+
+static void run_return(Run *run)
+{
+    g_autoptr(State) returned = state_new();
+    for (unsigned i = 0; i < run->op->operand_count; i++) {
+        Value value;
+        value.count = 0;
+        value_read(run, run_operand(run, i), &value);
+        for (unsigned j = 0; j < value.count; j++) {
+            Entry part = value.parts[j];
+            part.cell =
+                cell_extend(run->op->operand_count > 1 ? path_of_position(i) : 0, part.cell);
+            if (part.taint.step) {
+                part.taint.step = run_step(run, STEP_RETURN, 0, part.taint.step);
+            }
+            state_put(returned, &part);
+        }
+    }
+    state_join(run->returned, returned);
+}
+
+static bool touches_taint(const Run *run)
+{
+    for (unsigned i = 0; i < run->op->operand_count; i++) {
+        if (run_is_live(run, run_operand(run, i))) {
+            return true;
+        }
+    }
+    return run_is_live(run, run->op->result);
+}
+
+void run_op(Run *run)
+{
+    OpKind kind = run->op->kind;
+    bool may_bring_input = kind == OP_CLOSURE || (kind == OP_CALL && !run_is_seeded(run));
+    if (!may_bring_input && !touches_taint(run)) {
+        return;
+    }
+    switch (kind) {
+    case OP_COPY:
+    case OP_ADDRESS:
+    case OP_LOAD:
+        run_copy(run);
+        break;
+    case OP_STORE:
+        run_store(run);
+        break;
+    case OP_INDEX:
+        run_index(run);
+        break;
+    case OP_ARITH:
+        run_arithmetic(run);
+        break;
+    case OP_COMPARE:
+        check_comparison(run, run->op, false);
+        break;
+    case OP_CAST:
+        run_cast(run);
+        break;
+    case OP_CONSTRUCT:
+        run_construct(run);
+        break;
+    case OP_CALL:
+        run_call(run);
+        break;
+    case OP_CLOSURE:
+        run_closure(run);
+        break;
+    case OP_RETURN:
+        run_return(run);
+        break;
+    case OP_BRANCH:
+    case OP_ABORT:
+        value_read_whole(run, run_operand(run, 0));
+        break;
+    case OP_OPAQUE:
+        run_blend(run);
+        break;
+    }
+}

@@ -1,0 +1,98 @@
+/* Whether what reaches a sink has passed the check that the sink needs. */
+#include "analyzers/taint/run.h"
+
+/* A lead may pass through this many shared fields. Each stands for all objects of its type, so
+ * every one that is crossed makes the path less likely to be real. */
+#define MAX_CERTAIN_STORES 1
+
+static bool satisfies(const Rule *rule, const Taint *taint, bool may_be_negative)
+{
+    if (taint->checked & rule->bug_class->bit) {
+        return true;
+    }
+    switch (rule->need) {
+    case NEED_BOUND:
+        return (taint->is_number && taint->width &&
+                taint->width <= rule->bug_class->harmless_bits) ||
+               (taint->limits & LIMIT_UPPER && (taint->limits & LIMIT_LOWER || !may_be_negative));
+    case NEED_NONZERO:
+        return taint->limits & LIMIT_NONZERO;
+    default:
+        return false;
+    }
+}
+
+static uint64_t hit_danger(const Hit *hit)
+{
+    bool is_lead = !hit->checked && !hit->taint.doubts && hit->rule->lead;
+    return (uint64_t)is_lead << 32 | taint_danger(&hit->taint);
+}
+
+static void record(Run *run, Hit hit)
+{
+    GArray *hits = run->solver->solution->hits;
+    Reach *reach = &run->reach[hit.op - run->plan->function->ops.first];
+    if (!reach->hit) {
+        g_array_append_val(hits, hit);
+        reach->hit = hits->len;
+    } else if (hit_danger(&hit) > hit_danger(&g_array_index(hits, Hit, reach->hit - 1))) {
+        g_array_index(hits, Hit, reach->hit - 1) = hit;
+    }
+}
+
+/* Elsewhere `a[b]` and `a / b` are as often about maps and text. */
+static bool has_numeric_syntax(const Run *run, Syntax syntax)
+{
+    LanguageId language = run->facts->language;
+    return syntax == SYNTAX_SLICE || language == LANGUAGE_C || language == LANGUAGE_RUST;
+}
+
+static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
+{
+    Taint taint = value_read_whole(run, operand);
+    if (!taint.step || taint.safe & rule->bug_class->bit) {
+        return;
+    }
+    if (syntax != SYNTAX_COUNT && rule->need != NEED_VALIDATION && !taint.is_number &&
+        !has_numeric_syntax(run, syntax)) {
+        return;
+    }
+    if (taint.stores > MAX_CERTAIN_STORES) {
+        taint.doubts |= DOUBT_GUESSED;
+    }
+    bool may_be_negative =
+        run->op->kind != OP_ARITH && plan_slot(run->plan, operand)->number.flags & NUMBER_SIGNED;
+    OpId op = run->op - run->facts->ops.at;
+    Hit hit = {rule, run->plan->id, op, syntax, taint, satisfies(rule, &taint, may_be_negative)};
+    while (hit.operand + 1 < run->op->operand_count && run_operand(run, hit.operand) != operand) {
+        hit.operand++;
+    }
+    record(run, hit);
+}
+
+void sink_check(Run *run, const Rule *rule, PlaceId operand)
+{
+    check(run, rule, operand, SYNTAX_COUNT);
+}
+
+void sink_check_syntax(Run *run, Syntax syntax, PlaceId operand)
+{
+    const Rule *rule = run->solver->syntax_rules[run->facts->language][syntax];
+    if (rule && rule->kind == RULE_SINK) {
+        check(run, rule, operand, syntax);
+    }
+}
+
+void sink_settle(const Solver *solver, Hit *hit)
+{
+    Taint taint = hit->taint;
+    bool may_be_negative = taint.limits & LIMIT_UPPER;
+    for (StepId id = taint.step; id && taint.stores && !hit->checked;) {
+        const Step *step = trail_step(solver->solution->trail, id);
+        if (step->kind == STEP_LOAD) {
+            taint_assure(&taint, solver_field(solver, step->subject)->tested);
+            hit->checked = satisfies(hit->rule, &taint, may_be_negative);
+        }
+        id = step->previous;
+    }
+}
