@@ -121,6 +121,9 @@ FieldUses program_field_uses(const Program *program, FieldId field);
 /* Where a field or global is declared; for one that only assignments declare, the first of them. */
 Site program_field_site(const Program *program, FieldId field);
 
+/* FunctionIds of what a call through a field or a table may reach. The caller frees the array. */
+GArray *program_field_functions(const Program *program, FieldId field);
+
 /* Fields that hold clones of one `Arc` or `shared_ptr` are one storage under several names. This
  * is the lowest id among them, and `field` itself for any other. */
 FieldId program_field_storage(const Program *program, FieldId field);

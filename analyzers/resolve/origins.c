@@ -22,7 +22,7 @@ typedef struct {
 } Step;
 
 typedef struct {
-    Program *program;
+    const Program *program;
     bool stop_at_fields;
     GArray *pending;      /* of Step */
     GHashTable *seen;     /* addresses of Places and Fields */
@@ -31,7 +31,7 @@ typedef struct {
     int effort;
 } Trace;
 
-static Trace trace_new(Program *program, bool stop_at_fields)
+static Trace trace_new(const Program *program, bool stop_at_fields)
 {
     return (Trace){program,
                    stop_at_fields,
@@ -261,6 +261,18 @@ void origins_resolve_indirect_calls(Program *program)
             calls_add_named(&site, targets->pdata[j], CALL_DISPATCH);
         }
     }
+}
+
+GArray *program_field_functions(const Program *program, FieldId field)
+{
+    g_auto(Trace) trace = trace_new(program, false);
+    follow_field(&trace, field);
+    trace_run(&trace);
+    GArray *found = g_array_new(false, false, sizeof(FunctionId));
+    for (uint32_t i = 0; i < trace.functions->len; i++) {
+        g_array_append_val(found, ((const Symbol *)trace.functions->pdata[i])->function);
+    }
+    return found;
 }
 
 /* Whether a field is an `Arc` or the like around plain data. The fields of a struct of the program

@@ -1,0 +1,120 @@
+#include "analyzers/look/shelf.h"
+
+#include <string.h>
+
+#include "analyzers/tokens.h"
+#include "base/text.h"
+#include "rules/secrets.h"
+
+#define MAX_LINE_CHARS 160
+
+struct Shelf {
+    const Program *program;
+    GHashTable *sources; /* FileId -> Source * */
+};
+
+Shelf *shelf_new(const Program *program)
+{
+    Shelf *shelf = g_new(Shelf, 1);
+    shelf->program = program;
+    shelf->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_free);
+    return shelf;
+}
+
+void shelf_free(Shelf *shelf)
+{
+    g_hash_table_unref(shelf->sources);
+    g_free(shelf);
+}
+
+const Source *shelf_source(Shelf *shelf, FileId file, GError **error)
+{
+    Source *source = g_hash_table_lookup(shelf->sources, GUINT_TO_POINTER(file));
+    if (!source && (source = source_tree_load(program_tree(shelf->program), file, error))) {
+        secrets_mask(source->text);
+        g_hash_table_insert(shelf->sources, GUINT_TO_POINTER(file), source);
+    }
+    return source;
+}
+
+char *shelf_line(Shelf *shelf, FileId file, uint32_t line)
+{
+    const Source *source = shelf_source(shelf, file, NULL);
+    g_autofree char *text = source ? source_lines(source, line, line) : g_strdup("");
+    return text_one_line(text, MAX_LINE_CHARS);
+}
+
+Lines lines_of_site(const Program *program, Site site)
+{
+    const Facts *facts = program_facts(program, site.file);
+    uint32_t last = site.span.end > site.span.start ? site.span.end - 1 : site.span.start;
+    return (Lines){site.file, facts_line(facts, site.span.start), facts_line(facts, last)};
+}
+
+static const Facts *facts_of(const Program *program, FunctionId function)
+{
+    return program_facts(program, program_function_file(program, function));
+}
+
+Lines lines_of_function(const Program *program, FunctionId function)
+{
+    Site site = {program_function_file(program, function),
+                 program_function(program, function)->span};
+    return lines_of_site(program, site);
+}
+
+uint32_t line_of_function(const Program *program, FunctionId function)
+{
+    return facts_line(facts_of(program, function),
+                      program_function(program, function)->name_offset);
+}
+
+uint32_t line_of_op(const Program *program, FunctionId function, OpId op)
+{
+    const Facts *facts = facts_of(program, function);
+    return facts_line(facts, facts->ops.at[op].span.start);
+}
+
+uint32_t shelf_field_line(Shelf *shelf, FieldId field, const FieldUse *use)
+{
+    const Program *program = shelf->program;
+    const Facts *facts = facts_of(program, use->function);
+    Span span = facts->ops.at[use->op].span;
+    uint32_t first = facts_line(facts, span.start);
+    const Source *source =
+        first < facts_line(facts, span.end)
+            ? shelf_source(shelf, program_function_file(program, use->function), NULL)
+            : NULL;
+    const char *full = program_field_name(program, field);
+    const char *name = strrchr(full, '.') ? strrchr(full, '.') + 1 : full;
+    for (uint32_t at = span.start; source && at + strlen(name) <= MIN(span.end, source->length);
+         at++) {
+        const char *text = source->text + at;
+        if (strncmp(text, name, strlen(name)) == 0 && !(at && is_word_character(text[-1])) &&
+            !is_word_character(text[strlen(name)])) {
+            return facts_line(facts, at);
+        }
+    }
+    return first;
+}
+
+const char *name_of_function(const Program *program, FunctionId function)
+{
+    const Function *named = program_function(program, function);
+    return facts_text(facts_of(program, function),
+                      named->qualified ? named->qualified : named->name);
+}
+
+const char *condition_of_op(const Program *program, FunctionId function, OpId op)
+{
+    const Facts *facts = facts_of(program, function);
+    const Region *region = facts_region_at(facts, REGION_CONDITION, facts->ops.at[op].span.start);
+    return facts_text(facts,
+                      region ? region->name : program_function(program, function)->condition);
+}
+
+const char *call_kind_name(CallKind kind)
+{
+    static const char *const NAMES[] = {"exact", "dispatch", "guess", "value"};
+    return NAMES[kind];
+}

@@ -1,0 +1,44 @@
+/* Source text for showing to a model: each file is loaded once, with its credentials masked.
+ * Masking whole files catches what a line alone cannot show, such as the middle of a private key.
+ * For one thread. */
+#pragma once
+
+#include "analyzers/program.h"
+
+typedef struct Shelf Shelf;
+
+Shelf *shelf_new(const Program *program);
+void shelf_free(Shelf *shelf);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shelf, shelf_free)
+
+/* Borrowed. */
+const Source *shelf_source(Shelf *shelf, FileId file, GError **error);
+
+/* One line without its indent, cut to a readable length; "" if the file cannot be read.
+ * The caller frees it. */
+char *shelf_line(Shelf *shelf, FileId file, uint32_t line);
+
+/* A stretch of lines in a file, both ends included. */
+typedef struct {
+    FileId file;
+    uint32_t first, last;
+} Lines;
+
+Lines lines_of_site(const Program *program, Site site);
+Lines lines_of_function(const Program *program, FunctionId function);
+
+/* The line that holds a function's name, and the line of one of its ops. */
+uint32_t line_of_function(const Program *program, FunctionId function);
+uint32_t line_of_op(const Program *program, FunctionId function, OpId op);
+
+/* Like line_of_op(), but finds the field's own line in a constructor that spans many. */
+uint32_t shelf_field_line(Shelf *shelf, FieldId field, const FieldUse *use);
+
+/* The qualified name. */
+const char *name_of_function(const Program *program, FunctionId function);
+
+/* The `cfg` or `#if` condition that an op stands under, or "". */
+const char *condition_of_op(const Program *program, FunctionId function, OpId op);
+
+/* "exact", "dispatch", "guess" or "value". */
+const char *call_kind_name(CallKind kind);

@@ -1,0 +1,38 @@
+# How a brief is fitted to its file. Classes are those of classes.yml, whose hints are the questions.
+
+# For each signal: how the file's summary words it, and the classes that it calls for.
+signals:
+  input: {does: takes in outside input, ask: [missing-validation]}
+  unsafe: {does: uses unsafe code, ask: [undefined-behaviour, use-after-free]}
+  ffi: {does: crosses into another language, ask: [undefined-behaviour]}
+  auth: {does: deals with access or secrets, ask: [missing-authorization, missing-authentication]}
+  resource: {does: manages system resources, ask: [resource-leak]}
+  crypto: {does: uses cryptography, ask: [weak-cryptography]}
+  protocol: {does: speaks a protocol, ask: [state-machine]}
+  restore: {does: saves or restores state, ask: [missing-validation]}
+
+# Asked of code that calls something with one of these words in its name. Most are bugs with no sink.
+calls:
+  - {words: [insert, put, push, append, add, enqueue], ask: [unbounded-allocation],
+     question: "Can input repeat a key or an id that the code takes to be unique?"}
+  - {words: [free, dealloc, release, unref], ask: [use-after-free, resource-leak]}
+  - {words: [lock], ask: [race-condition]}
+  - {words: [path, filepath, joinpath, dir, iterdir], ask: [path-traversal]}
+  - {words: [url, webhook], ask: [ssrf]}
+
+# To fill the list, in this order.
+languages:
+  c: [out-of-bounds-write, null-dereference, integer-overflow, resource-leak, state-machine]
+  cpp: [out-of-bounds-write, use-after-free, integer-overflow, null-dereference, state-machine]
+  rust: [panic, integer-overflow, state-machine]
+  go: [missing-authorization, injection, panic]
+  python: [injection, missing-authorization, denial-of-service]
+  javascript: [injection, missing-authorization, prototype-pollution]
+  typescript: [injection, missing-authorization, prototype-pollution]
+  java: [injection, missing-authorization, denial-of-service]
+always: [logic-error]
+
+# A helper whose name has a word that starts so is shown whole, because its name cannot be trusted.
+telling_helpers: [valid, check, verif, sanit, clean, escape, normal, canonical, auth, access,
+                  allow, permit, permission, match, parse, decode, free, release, dealloc, destroy,
+                  drop, close, complete, finish]

@@ -1,0 +1,48 @@
+/* What a reviewer needs from outside the shown source, fitted to a budget.
+ *
+ * Each section offers more entries than will fit, the best first. Every section gets a share of the
+ * budget, what one leaves goes to the others, and each says how much it had to leave out. */
+#pragma once
+
+#include "src/brief/subject.h"
+#include "src/brief/tallies.h"
+
+/* Empty when the budget allows nothing. The caller frees it. */
+char *context_write(const Subject *subject, size_t tokens);
+
+/* A section makes the text of no more entries than this, since that reads source. */
+#define MAX_ENTRIES 60
+
+typedef struct {
+    GPtrArray *entries;
+    unsigned unmade; /* entries past MAX_ENTRIES */
+} Section;
+
+/* Counts an entry as left out when this is false. */
+bool section_has_room(Section *section);
+
+/* Takes both. `terse` stands in for `full` where that does not fit, and may be NULL. */
+void section_add(Section *section, GString *full, GString *terse);
+
+/* Appends "src/net.c:54". */
+void append_place(GString *text, const Subject *subject, FileId file, uint32_t line);
+
+/* Appends "read_frame (src/net.c:48)". */
+void append_function(GString *text, const Subject *subject, FunctionId function);
+
+/* Appends "src/net.c:54 in read_frame", and with `code` also ": " and the line's text. */
+void append_use(GString *text, const Subject *subject, FunctionId function, uint32_t line,
+                bool code);
+
+/* Appends the lines, numbered. */
+void append_lines(GString *text, const Subject *subject, Lines lines);
+
+/* The sections: reach.c, state.c and helpers.c. */
+void section_chains(Section *section, const Subject *subject);
+void section_callers(Section *section, const Subject *subject);
+void section_flows(Section *section, const Subject *subject);
+void section_fields(Section *section, const Subject *subject);
+void section_types(Section *section, const Subject *subject);
+void section_helpers(Section *section, const Subject *subject);
+void section_callees(Section *section, const Subject *subject);
+void section_siblings(Section *section, const Subject *subject);

@@ -1,0 +1,286 @@
+/* The sections on data: who else uses the fields, and the types and constants from elsewhere. */
+#include "src/brief/context.h"
+
+#define MAX_WRITERS 3
+#define MAX_READERS 2
+#define MAX_TYPE_LINES 30
+
+static FileId file_of(const Subject *subject, FunctionId function)
+{
+    return program_function_file(subject->briefer->program, function);
+}
+
+/* The storage of every field -> a GArray of the FieldIds that share it, if several do. */
+static GHashTable *find_sharers(const Program *program)
+{
+    GHashTable *sharers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (FieldId field = 0; field < program_field_count(program); field++) {
+        FieldId storage = program_field_storage(program, field);
+        GArray *names = g_hash_table_lookup(sharers, GUINT_TO_POINTER(storage));
+        if (storage != field && !names) {
+            names = g_array_append_vals(g_array_new(false, false, sizeof(FieldId)), &storage, 1);
+            g_hash_table_insert(sharers, GUINT_TO_POINTER(storage), names);
+        }
+        if (storage != field) {
+            g_array_append_val(names, field);
+        }
+    }
+    return sharers;
+}
+
+/* One storage, under each of its names. */
+typedef struct {
+    const FieldId *names;
+    guint count;
+} Storage;
+
+static Storage storage_of(GHashTable *sharers, const FieldId *field)
+{
+    const GArray *names = g_hash_table_lookup(sharers, GUINT_TO_POINTER(*field));
+    return names ? (Storage){(const FieldId *)names->data, names->len} : (Storage){field, 1};
+}
+
+/* The functions that use it and are not shown, those that input reaches first. A key is the
+ * FieldId and the FunctionId, and the data is the FieldUse. */
+static GArray *outside_uses(const Subject *subject, Storage storage, bool write)
+{
+    const Briefer *briefer = subject->briefer;
+    Tallies *tallies = tallies_new();
+    for (guint i = 0; i < storage.count; i++) {
+        FieldUses uses = program_field_uses(briefer->program, storage.names[i]);
+        for (const FieldUse *use = uses.at; use < uses.at + uses.count; use++) {
+            if (use->write != write ||
+                subject_shows(subject, file_of(subject, use->function),
+                              line_of_op(briefer->program, use->function, use->op))) {
+                continue;
+            }
+            const Exposure *exposure = flows_exposure(briefer->flows, use->function);
+            const Facts *facts = program_facts(briefer->program, file_of(subject, use->function));
+            double score = 1 + 2 * (exposure->tainted_ops > 0) + (exposure->distance != NONE) +
+                           (facts->ops.at[use->op].kind != OP_CONSTRUCT);
+            tallies_add(tallies, (guint64)storage.names[i] << 32 | use->function, score, use);
+        }
+    }
+    return tallies_finish(tallies);
+}
+
+static void append_uses(GString *text, const Subject *subject, const GArray *uses, const char *verb,
+                        guint most)
+{
+    for (guint i = 0; i < MIN(uses->len, most); i++) {
+        const Tally *tally = &g_array_index(uses, Tally, i);
+        const FieldUse *use = tally->data;
+        g_string_append_printf(text, "  %s at ", verb);
+        append_use(text, subject, use->function,
+                   shelf_field_line(subject->briefer->shelf, tally->key >> 32, use), true);
+        g_string_append_c(text, '\n');
+    }
+    if (uses->len > most) {
+        g_string_append_printf(text, "  %s in %u more\n", verb, uses->len - most);
+    }
+}
+
+static void add_field(Section *section, const Subject *subject, Storage storage)
+{
+    const Program *program = subject->briefer->program;
+    g_autoptr(GArray) writers = outside_uses(subject, storage, true);
+    g_autoptr(GArray) readers = outside_uses(subject, storage, false);
+    GString *full = g_string_new("- ");
+    for (guint i = 0; i < MIN(storage.count, 4); i++) {
+        g_string_append_printf(full, "%s%s", i ? " = " : "",
+                               program_field_name(program, storage.names[i]));
+    }
+    g_string_append(full, storage.count > 1 ? " (one shared storage):" : ":");
+
+    GString *terse = g_string_new(full->str);
+    const Tally *best = &g_array_index(writers->len ? writers : readers, Tally, 0);
+    const FieldUse *use = best->data;
+    g_string_append_printf(terse, " %s at ", use->write ? "written" : "read");
+    append_place(terse, subject, file_of(subject, use->function),
+                 shelf_field_line(subject->briefer->shelf, best->key >> 32, use));
+    g_string_append(terse, writers->len + readers->len > 1 ? " and elsewhere\n" : "\n");
+
+    g_string_append_c(full, '\n');
+    append_uses(full, subject, writers, "written", MAX_WRITERS);
+    append_uses(full, subject, readers, "read", MAX_READERS);
+    section_add(section, full, terse);
+}
+
+/* How a function's ops use fields. One that decides a branch or an index matters most. */
+static void tally_fields(Tallies *tallies, const Subject *subject, const Focus *focus)
+{
+    const Program *program = subject->briefer->program;
+    FileId file = file_of(subject, focus->id);
+    const Facts *facts = program_facts(program, file);
+    Range ops = program_function(program, focus->id)->ops;
+    for (OpId id = ops.first; id < ops.first + ops.count; id++) {
+        const Op *op = &facts->ops.at[id];
+        bool decides = op->kind == OP_COMPARE || op->kind == OP_BRANCH || op->kind == OP_INDEX;
+        for (uint32_t i = 0; i <= op->operand_count; i++) {
+            PlaceId place = i < op->operand_count ? facts_operand(facts, op, i) : op->result;
+            FieldId field =
+                program_constructed_field(program, file, id, op->kind == OP_CONSTRUCT ? i : NONE);
+            for (int depth = 0; place != NONE && depth < 4; depth++) {
+                FieldId used = MIN(program_place_field(program, file, place),
+                                   program_place_window(program, file, place));
+                if (used != NONE) {
+                    tallies_add(tallies, program_field_storage(program, used),
+                                focus->weight * (decides ? 1.5 : 1), NULL);
+                }
+                place = facts->places.at[place].kind == PLACE_FIELD ? facts->places.at[place].parent
+                                                                    : NONE;
+            }
+            if (field != NONE) {
+                tallies_add(tallies, program_field_storage(program, field), focus->weight, NULL);
+            }
+        }
+    }
+}
+
+void section_fields(Section *section, const Subject *subject)
+{
+    Tallies *used = tallies_new();
+    for (guint i = 0; i < subject->functions->len; i++) {
+        tally_fields(used, subject, subject_focus(subject, i));
+    }
+    g_autoptr(GArray) fields = tallies_finish(used);
+    g_autoptr(GHashTable) sharers = find_sharers(subject->briefer->program);
+
+    /* A writer elsewhere can break what this code assumes, above all one that input reaches, and
+     * nothing in the source hints at a second name for the same storage. */
+    Tallies *worth = tallies_new();
+    for (guint i = 0; i < fields->len; i++) {
+        const Tally *tally = &g_array_index(fields, Tally, i);
+        FieldId field = tally->key;
+        Storage storage = storage_of(sharers, &field);
+        g_autoptr(GArray) writers = outside_uses(subject, storage, true);
+        g_autoptr(GArray) readers = outside_uses(subject, storage, false);
+        double outside =
+            writers->len ? 1 + g_array_index(writers, Tally, 0).score : readers->len > 0;
+        if (outside > 0) {
+            tallies_add(worth, field, tally->score * outside * (storage.count > 1 ? 2 : 1), NULL);
+        }
+    }
+    g_autoptr(GArray) best = tallies_finish(worth);
+    for (guint i = 0; i < best->len; i++) {
+        FieldId field = g_array_index(best, Tally, i).key;
+        if (section_has_room(section)) {
+            add_field(section, subject, storage_of(sharers, &field));
+        }
+    }
+}
+
+static GHashTable *index_constants(const Program *program)
+{
+    GHashTable *constants =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    for (FileId file = 0; file < source_tree_count(program_tree(program)); file++) {
+        const Facts *facts = program_facts(program, file);
+        for (uint32_t i = 0; facts && i < facts->definitions.count; i++) {
+            const Definition *definition = &facts->definitions.at[i];
+            if (definition->kind != DEFINITION_CONSTANT && definition->kind != DEFINITION_MACRO) {
+                continue;
+            }
+            const char *name = facts_text(facts, definition->name);
+            GArray *sites = g_hash_table_lookup(constants, name);
+            if (!sites) {
+                sites = g_array_new(false, false, sizeof(Site));
+                g_hash_table_insert(constants, (void *)name, sites);
+            }
+            Site site = {file, definition->span};
+            g_array_append_val(sites, site);
+        }
+    }
+    return constants;
+}
+
+/* Where the constant or macro that a place names is defined, if the name alone settles that. */
+static Site constant_site(const Subject *subject, FileId file, const Place *place)
+{
+    Briefer *briefer = subject->briefer;
+    if (!briefer->constants) {
+        briefer->constants = index_constants(briefer->program);
+    }
+    const char *name = facts_text(program_facts(briefer->program, file), place->name);
+    const GArray *sites = place->kind == PLACE_GLOBAL || place->kind == PLACE_FIELD
+                              ? g_hash_table_lookup(briefer->constants, name)
+                              : NULL;
+    /* `Ok` and `None` are the enumerators of too many types to tell. */
+    bool distinct = sites && !g_ascii_islower(name[1]);
+    bool macro = sites && place->kind == PLACE_GLOBAL && !g_ascii_isupper(name[0]);
+    return (distinct || macro) && sites->len == 1 ? g_array_index(sites, Site, 0) : (Site){NONE};
+}
+
+static void tally_site(Tallies *tallies, const Subject *subject, Site site, double score,
+                       GPtrArray *kept)
+{
+    if (site.file == NONE) {
+        return;
+    }
+    Lines lines = lines_of_site(subject->briefer->program, site);
+    if (!subject_shows(subject, lines.file, lines.first)) {
+        g_ptr_array_add(kept, g_memdup2(&lines, sizeof lines));
+        tallies_add(tallies, (guint64)lines.file << 32 | lines.first, score,
+                    kept->pdata[kept->len - 1]);
+    }
+}
+
+static void tally_definitions(Tallies *tallies, const Subject *subject, const Focus *focus,
+                              GPtrArray *kept)
+{
+    const Program *program = subject->briefer->program;
+    FileId file = file_of(subject, focus->id);
+    const Facts *facts = program_facts(program, file);
+    const Function *function = program_function(program, focus->id);
+    for (uint32_t i = 0; i < function->places.count; i++) {
+        const Place *place = &facts->places.at[function->places.first + i];
+        if (place->kind == PLACE_FIELD &&
+            program_place_field(program, file, function->places.first + i) != NONE) {
+            tally_site(tallies, subject, program_place_type_site(program, file, place->parent),
+                       focus->weight, kept);
+        }
+    }
+    for (uint32_t i = 0; i < function->ops.count; i++) {
+        const Op *op = &facts->ops.at[function->ops.first + i];
+        /* A constant that is compared or computed with is a limit. */
+        bool limit = op->kind == OP_COMPARE || op->kind == OP_ARITH || op->kind == OP_INDEX;
+        for (uint32_t position = 0; position < op->operand_count; position++) {
+            PlaceId place = facts_operand(facts, op, position);
+            if (place != NONE) {
+                tally_site(tallies, subject, constant_site(subject, file, &facts->places.at[place]),
+                           focus->weight * (limit ? 2 : 0.8), kept);
+            }
+        }
+    }
+}
+
+static void add_definition(Section *section, const Subject *subject, Lines lines)
+{
+    g_autofree char *first = shelf_line(subject->briefer->shelf, lines.file, lines.first);
+    GString *terse = g_string_new("- ");
+    append_place(terse, subject, lines.file, lines.first);
+    GString *full = lines.first < lines.last && lines.last - lines.first < MAX_TYPE_LINES
+                        ? g_string_new(terse->str)
+                        : NULL;
+    g_string_append_printf(terse, ": %s\n", first);
+    if (full) {
+        g_string_append(full, ":\n");
+        append_lines(full, subject, lines);
+    }
+    section_add(section, full ? full : terse, full ? terse : NULL);
+}
+
+void section_types(Section *section, const Subject *subject)
+{
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+    Tallies *tallies = tallies_new();
+    for (guint i = 0; i < subject->functions->len; i++) {
+        tally_definitions(tallies, subject, subject_focus(subject, i), kept);
+    }
+    g_autoptr(GArray) best = tallies_finish(tallies);
+    for (guint i = 0; i < best->len; i++) {
+        if (section_has_room(section)) {
+            add_definition(section, subject, *(const Lines *)g_array_index(best, Tally, i).data);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+/* What one brief is about: the lines that it shows, and the functions in them. */
+#pragma once
+
+#include "src/brief/listing.h"
+
+/* What all the briefs of a run share. */
+typedef struct {
+    const BriefOptions *options;
+    const Program *program;
+    const Flows *flows;
+    Shelf *shelf;
+    Yaml *advice;          /* rules/briefs.yml */
+    GHashTable *constants; /* name -> GArray of Site: constants and macros; filled on first use */
+} Briefer;
+
+/* Some rows of a listing. */
+typedef struct {
+    const Listing *listing;
+    Range rows;
+} Excerpt;
+
+typedef struct {
+    FunctionId id;
+    /* How much its surroundings matter: most if a change touches it, then if input reaches it.
+     * It never depends on the ranking, or an edit anywhere would change every brief. */
+    unsigned weight;
+} Focus;
+
+#define WEIGHT_PLAIN 2
+#define WEIGHT_REACHED 3
+#define WEIGHT_TAINTED 4
+#define WEIGHT_CHANGED 40
+
+typedef struct {
+    Briefer *briefer;
+    GArray *lines;     /* of Lines, one for each excerpt */
+    GArray *functions; /* of Focus, the weightiest first; no tests */
+} Subject;
+
+Subject subject_new(Briefer *briefer, const Excerpt *excerpts, unsigned count);
+void subject_clear(Subject *subject);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
+
+bool subject_shows(const Subject *subject, FileId file, uint32_t line);
+bool subject_shows_function(const Subject *subject, FunctionId function);
+
+static inline const Focus *subject_focus(const Subject *subject, guint position)
+{
+    return &g_array_index(subject->functions, Focus, position);
+}
+
+/* A file's path and a function's name, on one line whatever they hold. The caller frees them. */
+char *subject_path(const Subject *subject, FileId file);
+char *subject_name(const Subject *subject, FunctionId function);
+
+/* Whether a word of the identifier `name` is one of `words`, or with `prefix` starts with one. */
+bool name_has_word(const char *name, const Yaml *words, bool prefix);
