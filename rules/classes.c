@@ -21,7 +21,7 @@ void classes_free(Classes *classes)
     }
     g_hash_table_unref(classes->by_name);
     g_ptr_array_unref(classes->rows);
-    yaml_free(classes->document);
+    yaml_tree_free(classes->document);
     g_free(classes);
 }
 

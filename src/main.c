@@ -1,4 +1,40 @@
-int main(void)
+#include <signal.h>
+
+#include "src/cmd/cmd.h"
+#include "src/output.h"
+#include "src/progress.h"
+
+static Status (*const COMMANDS[])(const Options *, GError **) = {
+    [COMMAND_AUDIT] = cmd_audit,   [COMMAND_GATE] = cmd_audit,    [COMMAND_BRIEF] = cmd_brief,
+    [COMMAND_TRIAGE] = cmd_triage, [COMMAND_REPORT] = cmd_report, [COMMAND_BASELINE] = cmd_baseline,
+    [COMMAND_LOOK] = cmd_look,
+};
+
+static Status run(char **argv, GError **error)
 {
-    return 0;
+    g_autoptr(Options) options = options_parse(argv, error);
+    if (!options) {
+        return STATUS_USAGE;
+    }
+    if (options->help || options->version) {
+        g_autofree char *text =
+            options->help ? options_help() : g_strdup("bugs " BUGS_VERSION "\n");
+        return output_print(text, error) ? STATUS_OK : STATUS_USAGE;
+    }
+    progress_start(options->quiet, options->verbose);
+    return COMMANDS[options->command](options, error);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    /* A closed pipe or a file-size limit is a failed write like any other, not the end of a run
+     * that may have been paid for. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    g_autoptr(GError) error = NULL;
+    Status status = run(argv, &error);
+    if (error) {
+        progress_error(error->message);
+    }
+    return (int)status;
 }

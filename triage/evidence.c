@@ -132,7 +132,8 @@ static bool share_field(const Program *program, FunctionId writer, FunctionId re
     return false;
 }
 
-static void check_hop(const Program *program, Finding *finding, const Site *from, const Site *to)
+static void check_hop(const Program *program, Finding *finding, const FindingSite *from,
+                      const FindingSite *to)
 {
     FunctionId a = program_function_at(program, from->document->file, from->line);
     FunctionId b = program_function_at(program, to->document->file, to->line);
@@ -149,13 +150,13 @@ static void check_hop(const Program *program, Finding *finding, const Site *from
 static void check_trace(const Program *program, Finding *finding)
 {
     const GArray *trace = finding->trace;
-    Site end = {finding->anchor.document, finding->anchor.line};
+    FindingSite end = {finding->anchor.document, finding->anchor.line};
     for (unsigned i = 1; i < trace->len; i++) {
-        check_hop(program, finding, &g_array_index(trace, Site, i - 1),
-                  &g_array_index(trace, Site, i));
+        check_hop(program, finding, &g_array_index(trace, FindingSite, i - 1),
+                  &g_array_index(trace, FindingSite, i));
     }
     if (trace->len > 0 && !sites_have(trace, end.document, end.line)) {
-        check_hop(program, finding, &g_array_index(trace, Site, trace->len - 1), &end);
+        check_hop(program, finding, &g_array_index(trace, FindingSite, trace->len - 1), &end);
     }
 }
 

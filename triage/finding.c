@@ -20,26 +20,26 @@ static const char *const REJECTIONS[] = {
 
 static void site_clear(void *data)
 {
-    g_free(((Site *)data)->note);
+    g_free(((FindingSite *)data)->note);
 }
 
 GArray *sites_new(void)
 {
-    GArray *sites = g_array_new(false, false, sizeof(Site));
+    GArray *sites = g_array_new(false, false, sizeof(FindingSite));
     g_array_set_clear_func(sites, site_clear);
     return sites;
 }
 
 void sites_add(GArray *sites, const Document *document, uint32_t line, const char *note)
 {
-    Site site = {document, line, g_strdup(note)};
+    FindingSite site = {document, line, g_strdup(note)};
     g_array_append_val(sites, site);
 }
 
 bool sites_have(const GArray *sites, const Document *document, uint32_t line)
 {
     for (unsigned i = 0; i < sites->len; i++) {
-        const Site *site = &g_array_index(sites, Site, i);
+        const FindingSite *site = &g_array_index(sites, FindingSite, i);
         if (site->document == document && site->line == line) {
             return true;
         }
@@ -53,7 +53,7 @@ static Finding *finding_alloc(Claim *claim, Origin origin)
     *finding = (Finding){
         .claim = claim,
         .origin = origin,
-        .repairs = g_ptr_array_copy(claim->remarks, (GCopyFunc)(GCallback)g_strdup, NULL),
+        .repairs = g_ptr_array_new_with_free_func(g_free),
         .questions = g_ptr_array_new_with_free_func(g_free),
         .trace = sites_new(),
         .flow = sites_new(),
@@ -61,6 +61,9 @@ static Finding *finding_alloc(Claim *claim, Origin origin)
         .also_at = sites_new(),
         .citations = sites_new(),
     };
+    for (unsigned i = 0; i < claim->remarks->len; i++) {
+        g_ptr_array_add(finding->repairs, g_strdup(claim->remarks->pdata[i]));
+    }
     return finding;
 }
 
@@ -187,9 +190,25 @@ void finding_judge(Finding *finding, Verdict verdict, char *reason)
     replace(&finding->reason, reason);
 }
 
+void finding_fail(Finding *finding, const char *cause)
+{
+    replace(&finding->failure, g_strdup(cause));
+    finding_judge(finding, VERDICT_UNVERIFIED, g_strdup_printf("not verified: %s", cause));
+}
+
 const char *finding_family(const Finding *finding)
 {
     return finding->bug_class ? finding->bug_class->family : "";
+}
+
+static bool is_vague(const char *family)
+{
+    return !*family || g_str_equal(family, "logic");
+}
+
+bool families_agree(const char *a, const char *b)
+{
+    return g_str_equal(a, b) || is_vague(a) || is_vague(b);
 }
 
 int finding_compare(const void *a, const void *b)
@@ -208,7 +227,7 @@ static void write_sites(cJSON *object, const char *key, const GArray *sites)
 {
     cJSON *array = cJSON_CreateArray();
     for (unsigned i = 0; i < sites->len; i++) {
-        const Site *site = &g_array_index(sites, Site, i);
+        const FindingSite *site = &g_array_index(sites, FindingSite, i);
         cJSON *entry = json_append_object(array);
         json_set_string(entry, "path", site->document->path);
         json_set_number(entry, "line", site->line);
@@ -239,7 +258,7 @@ static void append_fingerprint(cJSON *array, const Document *document, const Sta
 static void append_evidence(cJSON *array, const GArray *sites, const Document *home)
 {
     for (unsigned i = 0; i < sites->len; i++) {
-        const Site *site = &g_array_index(sites, Site, i);
+        const FindingSite *site = &g_array_index(sites, FindingSite, i);
         const Statement *statement = document_statement_at(site->document, site->line);
         if (statement && site->document == home) {
             append_fingerprint(array, home, statement);
@@ -280,6 +299,9 @@ cJSON *finding_to_json(const Finding *finding)
     claim_to_json(finding->claim, object);
     if (finding->rejection) {
         json_set_string(object, "rejection", finding->rejection);
+    }
+    if (finding->failure) {
+        json_set_string(object, "failure", finding->failure);
     }
     if (finding->anchor.document) {
         json_set_string(object, "family", finding_family(finding));

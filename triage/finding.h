@@ -25,7 +25,7 @@ typedef struct {
     const Document *document;
     uint32_t line;
     char *note; /* or NULL */
-} Site;
+} FindingSite;
 
 typedef struct {
     Claim *claim; /* corrected, once anchored */
@@ -47,11 +47,11 @@ typedef struct {
 
     GPtrArray *repairs;   /* of char * */
     GPtrArray *questions; /* of char *: our doubts, for the verifier */
-    GArray *trace;        /* of Site: the claimed hops that exist */
-    GArray *flow;         /* of Site: our own path from input */
-    GArray *guards;       /* of Site, the most relevant first */
-    GArray *also_at;      /* of Site: from claims that were merged into this one */
-    GArray *citations;    /* of Site: the verifier's */
+    GArray *trace;        /* of FindingSite: the claimed hops that exist */
+    GArray *flow;         /* of FindingSite: our own path from input */
+    GArray *guards;       /* of FindingSite, the most relevant first */
+    GArray *also_at;      /* of FindingSite: from claims that were merged into this one */
+    GArray *citations;    /* of FindingSite: the verifier's */
     bool introduced;      /* the verifier blames the change under review */
     Proof *proof;
 } Finding;
@@ -69,8 +69,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
 /* Takes `reason`. */
 void finding_judge(Finding *finding, Verdict verdict, char *reason);
 
+/* Notes that verification was tried and failed, which makes the audit incomplete. */
+void finding_fail(Finding *finding, const char *cause);
+
 /* The family of its class, or "". */
 const char *finding_family(const Finding *finding);
+
+/* Whether two claims at one statement can be the same bug. An unknown class, or a vague one such
+ * as "missing validation", fits any other. */
+bool families_agree(const char *a, const char *b);
 
 /* The order of reports: by verdict, severity and place. Takes pointers to Finding pointers. */
 int finding_compare(const void *a, const void *b);

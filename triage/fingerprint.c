@@ -1,5 +1,7 @@
 #include "triage/fingerprint.h"
 
+#include "triage/citation.h"
+
 #define FINGERPRINT_DIGITS 16
 
 char *fingerprint_text(const char *text)
@@ -77,6 +79,40 @@ const Statement *fingerprint_find(const Document *document, const char *function
         g_hash_table_insert(seen, spelling, GUINT_TO_POINTER(ordinal + 1));
         if (g_str_equal(candidate, fingerprint)) {
             return statement;
+        }
+    }
+    return NULL;
+}
+
+static bool holds(const Document *document, const cJSON *anchor)
+{
+    const char *function = json_string(anchor, "function", "");
+    bool all =
+        document && fingerprint_find(document, function, json_string(anchor, "statement", ""));
+    const cJSON *quoted = NULL;
+    cJSON_ArrayForEach (quoted, json_get(anchor, "quoted")) {
+        all = all && cJSON_IsString(quoted) &&
+              fingerprint_find(document, function, quoted->valuestring);
+    }
+    return all;
+}
+
+const Document *fingerprint_locate(Documents *documents, const char *path, const cJSON *anchor)
+{
+    const Analysis *analysis = documents_analysis(documents);
+    if (source_tree_find(analysis->tree, path) != NONE) {
+        const Document *document = documents_find(documents, path);
+        return holds(document, anchor) ? document : NULL;
+    }
+    const char *function = json_string(anchor, "function", "");
+    g_autofree char *bare = *function ? citation_bare_name(function) : g_strdup("<file>");
+    g_autoptr(GArray) namesakes = program_functions_named(analysis->program, bare);
+    for (unsigned i = 0; i < namesakes->len; i++) {
+        FileId file =
+            program_function_file(analysis->program, g_array_index(namesakes, FunctionId, i));
+        const Document *document = documents_open(documents, file, NULL);
+        if (holds(document, anchor)) {
+            return document;
         }
     }
     return NULL;

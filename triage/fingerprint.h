@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzers/document.h"
+#include "base/json.h"
 
 /* Of a statement: its function's qualified name, its tokens, and how many statements of that
  * function are the same and come first. The path is left out, so that a file can be renamed. */
@@ -18,3 +19,7 @@ char *fingerprint_text(const char *text);
  * NULL if the code has changed. */
 const Statement *fingerprint_find(const Document *document, const char *function,
                                   const char *fingerprint);
+
+/* Where all the code of a finding's `anchor`, as a record holds it, stands today: in `path` or, if
+ * there is no such file now, in the one that it moved to. NULL if that code has changed. */
+const Document *fingerprint_locate(Documents *documents, const char *path, const cJSON *anchor);

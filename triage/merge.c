@@ -2,11 +2,6 @@
 
 #define MAX_FOCUSED_LINES 6
 
-static bool same_family(const Finding *a, const Finding *b)
-{
-    return g_str_equal(finding_family(a), finding_family(b)) || !a->bug_class || !b->bug_class;
-}
-
 /* A quote of a whole function holds every bug in it, so only a short one counts. */
 static bool quotes(const Finding *a, const Finding *b)
 {
@@ -19,7 +14,7 @@ static bool quotes(const Finding *a, const Finding *b)
 static bool passes(const Finding *a, const Finding *b, unsigned first_step)
 {
     for (unsigned i = first_step; i < a->trace->len; i++) {
-        const Site *step = &g_array_index(a->trace, Site, i);
+        const FindingSite *step = &g_array_index(a->trace, FindingSite, i);
         if (step->document == b->anchor.document &&
             document_statement_at(step->document, step->line) == b->anchor.statement) {
             return true;
@@ -39,15 +34,13 @@ static bool same_cause(const Finding *a, const Finding *b)
     if (!a->anchor.document || !b->anchor.document) {
         return g_str_equal(a->id, b->id);
     }
-    if (!same_family(a, b)) {
-        return false;
-    }
     if (a->anchor.statement == b->anchor.statement) {
-        return true;
+        return families_agree(finding_family(a), finding_family(b));
     }
     /* What one answer lists twice, at two statements, it holds to be two bugs. */
     bool one_author = a->author != 0 && a->author == b->author;
-    if (one_author || a->origin == ORIGIN_STATIC || a->bug_class == NULL || b->bug_class == NULL ||
+    if (one_author || a->origin == ORIGIN_STATIC || !a->bug_class ||
+        !g_str_equal(finding_family(a), finding_family(b)) ||
         (a->verdict == VERDICT_REJECTED) != (b->verdict == VERDICT_REJECTED)) {
         return false;
     }
@@ -74,7 +67,7 @@ bool merge_absorb(GPtrArray *findings, const Finding *other)
             add_site(kept, other->anchor.document, other->anchor.line, other->claim->title);
         }
         for (unsigned j = 0; j < other->also_at->len; j++) {
-            const Site *site = &g_array_index(other->also_at, Site, j);
+            const FindingSite *site = &g_array_index(other->also_at, FindingSite, j);
             add_site(kept, site->document, site->line, site->note);
         }
         return true;

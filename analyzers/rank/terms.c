@@ -48,7 +48,7 @@ Scheme *scheme_new(void)
 
 void scheme_free(Scheme *scheme)
 {
-    yaml_free(scheme->file);
+    yaml_tree_free(scheme->file);
     g_hash_table_unref(scheme->vocabulary);
     g_hash_table_unref(scheme->fix_words);
     g_free(scheme);

@@ -135,7 +135,7 @@ void kinds_free(Kinds *kinds)
     g_regex_unref(kinds->looks_like_cpp);
     g_regex_unref(kinds->looks_like_neither);
     g_hash_table_unref(kinds->other_languages);
-    yaml_free(kinds->document);
+    yaml_tree_free(kinds->document);
     g_free(kinds);
 }
 

@@ -165,7 +165,7 @@ static size_t edit_distance(const char *a, const char *b)
     return row[length];
 }
 
-char *text_suggest(const char *word, const char *const *choices)
+const char *text_nearest(const char *word, const char *const *choices)
 {
     const char *nearest = NULL;
     size_t least = MAX(2, strlen(word) / 2) + 1;
@@ -176,6 +176,12 @@ char *text_suggest(const char *word, const char *const *choices)
             nearest = *choice;
         }
     }
+    return nearest;
+}
+
+char *text_suggest(const char *word, const char *const *choices)
+{
+    const char *nearest = text_nearest(word, choices);
     g_autofree char *list = g_strjoinv(", ", (char **)choices);
     return nearest ? g_strdup_printf("did you mean \"%s\"? Choose from: %s", nearest, list)
                    : g_strdup_printf("choose from: %s", list);
@@ -190,4 +196,12 @@ int text_choice(const char *word, const char *const *choices)
         }
     }
     return -1;
+}
+
+char *text_for_log(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    GString *out = g_string_new(printable);
+    g_string_replace(out, "##[", "##\\x5b", 0);
+    return g_string_free(out, false);
 }

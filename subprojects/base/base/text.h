@@ -12,8 +12,14 @@ char *text_decode(const char *bytes, size_t length, size_t *out_length);
  * bytes become visible escapes such as \x1b. Tabs stay. */
 char *text_printable(const char *text);
 
+/* Like text_printable(), and also breaks "##[", which a CI runner obeys anywhere in a line. */
+char *text_for_log(const char *text);
+
 /* `text` on one line with single spaces, cut to `max_chars` characters with an ellipsis. */
 char *text_one_line(const char *text, size_t max_chars);
+
+/* The one of `choices` (NULL-terminated) that `word` may be a slip for, or NULL. Borrowed. */
+const char *text_nearest(const char *word, const char *const *choices);
 
 /* The advice for a word that is not among `choices` (NULL-terminated):
  * `did you mean "high"? Choose from: low, high`. */

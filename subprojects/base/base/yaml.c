@@ -16,13 +16,13 @@ typedef struct {
     size_t text_bytes;
 } Reader;
 
-void yaml_free(Yaml *node)
+void yaml_tree_free(Yaml *node)
 {
     if (!node) {
         return;
     }
     for (unsigned i = 0; i < node->count; i++) {
-        yaml_free(node->items[i]);
+        yaml_tree_free(node->items[i]);
     }
     g_free(node->items);
     g_free(node->key);

@@ -27,8 +27,8 @@ typedef struct Yaml {
 
 /* One document; an empty one is YAML_EMPTY. A repeated key is an error. `file` is for messages. */
 Yaml *yaml_parse(const char *text, const char *file, GError **error);
-void yaml_free(Yaml *node);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Yaml, yaml_free)
+void yaml_tree_free(Yaml *node);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Yaml, yaml_tree_free)
 
 /* The member `key` of `map`. NULL if `map` is NULL, or the member is absent or empty. */
 const Yaml *yaml_get(const Yaml *map, const char *key);

@@ -1,0 +1,52 @@
+#include "analyzers/look.h"
+#include "base/error.h"
+#include "rules/secrets.h"
+#include "src/cmd/cmd.h"
+#include "src/output.h"
+
+/* Outside agents read this output and pass it to their models, so it is masked like a tool's. */
+static void mask_strings(cJSON *value)
+{
+    if (cJSON_IsString(value)) {
+        secrets_mask(value->valuestring);
+    }
+    for (cJSON *child = value->child; child; child = child->next) {
+        mask_strings(child);
+    }
+}
+
+static bool print_answer(const Options *options, const Look *look, cJSON *answer, GError **error)
+{
+    mask_strings(answer);
+    if (options->format == FORMAT_JSON) {
+        g_autofree char *json = report_render(answer, FORMAT_JSON, &(ReportStyle){0});
+        return output_print(json, error);
+    }
+    g_autofree char *text = look_text(look, answer);
+    return output_print_source(text, error);
+}
+
+Status cmd_look(const Options *options, GError **error)
+{
+    if (g_strv_length(options->arguments) != 2) {
+        fail(error, "look takes a verb and one argument, as in `bugs look callers main`; "
+                    "`bugs --help` lists the verbs");
+        return STATUS_USAGE;
+    }
+    if (*options->outputs || (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)) {
+        fail(error,
+             "look prints text or JSON to standard output; use --format json, or redirect it");
+        return STATUS_USAGE;
+    }
+    g_autoptr(Map) map = map_open(options, NO_WORDS, NULL, error);
+    if (!map || !map_analyse(map, NULL, error)) {
+        return STATUS_USAGE;
+    }
+    const char *verb = options->arguments[0];
+    if (g_str_equal(verb, "why")) {
+        map_rank(map);
+    }
+    Look look = {map->analysis, map->ranking};
+    g_autoptr(cJSON) answer = look_up(&look, verb, options->arguments[1], error);
+    return answer && print_answer(options, &look, answer, error) ? STATUS_OK : STATUS_USAGE;
+}

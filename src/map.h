@@ -1,0 +1,73 @@
+/* The first phase: a tree analysed, and the files of a scope ranked and selected. */
+#pragma once
+
+#include "analyzers/document.h"
+#include "analyzers/rank.h"
+#include "src/component.h"
+#include "src/options.h"
+#include "src/scope.h"
+
+typedef struct {
+    const RankedFile *ranked;
+    const char *path;
+    const char *pin; /* the component that pins it, or NULL */
+    bool selected;   /* to be hunted by this run */
+    bool in_shard;   /* this run answers for its static leads */
+} MapFile;
+
+typedef struct {
+    const Options *options;
+    char *root;
+    char *revision;    /* HEAD, or NULL */
+    Snapshot snapshot; /* where configuration and baseline come from */
+    Config *config;
+    Scope *scope;
+    Rules *rules;
+    Steer *steer; /* or NULL */
+
+    /* Set by map_analyse(). */
+    Analysis *analysis;
+    Documents *documents;
+    Components *components;
+    GPtrArray *warnings; /* of char * */
+
+    /* Set by map_rank(). */
+    Ranking *ranking;
+    GArray *files; /* of MapFile: those in scope, best first */
+    char *plan;    /* a hash of the selection before sharding, which all shards must share */
+} Map;
+
+/* Finds the root and reads the configuration, from `base` if that is not NULL. Parses no source.
+ * `words` are the SCOPE arguments. `options` and `base` must outlive the map. */
+Map *map_open(const Options *options, const char *const *words, const char *base, GError **error);
+void map_free(Map *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Map, map_free)
+
+/* Analyses the root under the map's configuration. `variant` may be NULL, or give overrides and
+ * further includes. */
+Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **error);
+bool map_analyse(Map *map, const TreeOptions *variant, GError **error);
+
+/* Fills `files`, with none selected. */
+void map_rank(Map *map);
+
+/* Selects the pins and the best of the rest, by --top. */
+void map_select(Map *map);
+
+/* Leaves selected only what --shard gives this run. */
+void map_shard(Map *map);
+
+/* map_analyse(), map_rank(), map_select() and map_shard(). */
+bool map_build(Map *map, GError **error);
+
+/* The name of a file's pin, else of its crate, package or folder. Borrowed. */
+const char *map_component(const Map *map, const char *path);
+
+/* The pin that covers `path`, or NULL. */
+const char *map_pin(const Map *map, const char *path);
+
+const char *map_system_name(const Map *map);
+unsigned map_selected_count(const Map *map);
+
+/* Prints a warning, and keeps it for the record. */
+void map_warn(Map *map, const char *format, ...) G_GNUC_PRINTF(2, 3);

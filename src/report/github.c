@@ -1,0 +1,88 @@
+/* Workflow commands, which GitHub Actions shows as annotations on the lines of a change. */
+#include <string.h>
+
+#include "base/text.h"
+#include "src/report/formats.h"
+#include "src/report/summary.h"
+
+#define LONGEST_MESSAGE 2000
+
+static void append_escaped(GString *out, const char *text, const char *special)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = text_for_log(*line);
+        for (const char *at = safe; *at; at++) {
+            g_string_append_printf(out, strchr(special, *at) ? "%%%02X" : "%c", *at);
+        }
+        g_string_append(out, line[1] ? "%0A" : "");
+    }
+}
+
+/* `place` may be NULL. */
+static void annotate(GString *out, const char *level, const cJSON *place, const char *title,
+                     const char *message)
+{
+    g_string_append_printf(out, "::%s ", level);
+    if (place) {
+        gint64 line = MAX(json_int(place, "line", 1), 1);
+        g_string_append(out, "file=");
+        append_escaped(out, json_string(place, "path", ""), "%:,");
+        g_string_append_printf(out, ",line=%" G_GINT64_FORMAT ",endLine=%" G_GINT64_FORMAT ",",
+                               line, line);
+    }
+    g_string_append(out, "title=");
+    g_autofree char *heading = text_one_line(title, LONGEST_MESSAGE / 10);
+    append_escaped(out, heading, "%:,");
+    g_string_append(out, "::");
+    g_autofree char *body = text_one_line(message, LONGEST_MESSAGE);
+    append_escaped(out, body, "%");
+    g_string_append_c(out, '\n');
+}
+
+static const char *level_of(const cJSON *finding)
+{
+    bool verified = summary_standing(finding) == STANDING_VERIFIED;
+    bool grave = verified && summary_severity(finding) >= SEVERITY_HIGH &&
+                 json_bool(finding, "introduced", true);
+    return grave || json_bool(finding, "blocking", false) ? "error"
+           : verified                                     ? "warning"
+                                                          : "notice";
+}
+
+/* GitHub shows ten annotations of each level, so what qualifies the whole result goes first. */
+static void annotate_run(GString *out, const cJSON *record)
+{
+    g_autofree char *headline = summary_headline(record);
+    g_autofree char *caveat = summary_caveat(record);
+    g_autofree char *decision = summary_decision(record);
+    g_autofree char *coverage = summary_coverage(record);
+    g_autofree char *text =
+        g_strjoin(" ", decision ? decision : "", headline, caveat ? caveat : "", coverage, NULL);
+    annotate(out, json_bool(record, "complete", false) ? "notice" : "error", NULL, "bugs", text);
+}
+
+char *render_github(const cJSON *record)
+{
+    GString *out = g_string_new(NULL);
+    annotate_run(out, record);
+    g_autoptr(GPtrArray) findings = summary_open_findings(record);
+    for (unsigned i = 0; i < findings->len; i++) {
+        const cJSON *finding = findings->pdata[i];
+        g_autofree char *title =
+            g_strdup_printf("%s: %s", SEVERITY_TITLES[summary_severity(finding)],
+                            json_string(finding, "class", ""));
+        g_autofree char *message = summary_message(finding);
+        annotate(out, level_of(finding), finding, title, message);
+    }
+    g_autoptr(GPtrArray) problems = summary_problems(record);
+    for (unsigned i = 0; i < problems->len; i++) {
+        annotate(out, "warning", NULL, "Incomplete", problems->pdata[i]);
+    }
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, json_get(json_get(record, "gate"), "surface")) {
+        g_autofree char *title = g_strconcat("New ", json_string(item, "kind", ""), NULL);
+        annotate(out, "notice", item, title, json_string(item, "text", ""));
+    }
+    return g_string_free(out, false);
+}

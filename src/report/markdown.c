@@ -1,0 +1,138 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "src/report/formats.h"
+#include "src/report/page.h"
+#include "src/report/summary.h"
+
+/* The length of a `code span` at `text` that holds nothing a table or a browser could act on. */
+static size_t harmless_span(const char *text)
+{
+    size_t length = text[0] == '`' ? strcspn(text + 1, "`<>&|[]\\") : 0;
+    return length > 0 && text[length + 1] == '`' && text[length + 2] != '`' ? length + 2 : 0;
+}
+
+/* An underscore inside a word is no emphasis, and paths are full of them. */
+static bool is_markup(const char *start, const char *at)
+{
+    bool inside_word = at > start && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
+    return strchr("\\`*[]|~$", *at) || (*at == '_' && !inside_word) ||
+           (at == start && strchr("#+-=:", *at));
+}
+
+/* Forges would make links of addresses, and notify whoever is named after an @. */
+static bool invites_link(const char *start, const char *at)
+{
+    return *at == '@' || g_str_has_prefix(at, "://") ||
+           (*at == '.' && at - start >= 3 && g_ascii_strncasecmp(at - 3, "www", 3) == 0);
+}
+
+static void put(Page *page, const char *text)
+{
+    g_autofree char *line = text_one_line(text, 0);
+    g_autofree char *safe = text_for_log(line);
+    for (const char *at = safe; *at; at++) {
+        size_t span = harmless_span(at);
+        if (span) {
+            g_string_append_len(page->out, at, (gssize)span);
+            at += span - 1;
+        } else if (strchr("<>&", *at)) {
+            g_string_append(page->out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
+        } else if (invites_link(safe, at)) {
+            g_string_append_printf(page->out, "%c&#8203;", *at);
+        } else {
+            g_string_append(page->out, is_markup(safe, at) ? "\\" : "");
+            g_string_append_c(page->out, *at);
+        }
+    }
+}
+
+/* More backticks than any run in `text`, which therefore cannot close the fence. */
+static char *fence_for(const char *text, size_t least)
+{
+    for (const char *at = strchr(text, '`'); at; at = strchr(at + strspn(at, "`"), '`')) {
+        least = MAX(least, strspn(at, "`") + 1);
+    }
+    return g_strnfill(least, '`');
+}
+
+static void heading(Page *page, unsigned level, const char *text)
+{
+    page_break(page);
+    g_string_append_printf(page->out, "%.*s ", (int)level, "######");
+    put(page, text);
+    g_string_append(page->out, "\n\n");
+}
+
+static void paragraph(Page *page, const char *text, bool strong)
+{
+    page_break(page);
+    g_string_append(page->out, strong ? "**" : "");
+    put(page, text);
+    g_string_append(page->out, strong ? "**\n\n" : "\n\n");
+}
+
+static void item(Page *page, const char *label, const char *text, const char *code)
+{
+    g_string_append(page->out, "- ");
+    put(page, label ? label : "");
+    g_string_append(page->out, label && *text ? ": " : "");
+    put(page, text);
+    if (code && *code) {
+        g_autofree char *safe = text_for_log(code);
+        g_autofree char *fence = fence_for(safe, 3);
+        g_string_append_printf(page->out, "\n  %s\n  %s%s\n  %s", fence,
+                               g_str_has_prefix(safe, "::") ? "\\" : "", safe, fence);
+    }
+    g_string_append_c(page->out, '\n');
+}
+
+/* Unnumbered lines are for copying, so they lose their margin unless a CI runner would obey them.
+ */
+static void code(Page *page, const char *text, unsigned first, unsigned marked)
+{
+    g_auto(GStrv) lines = page_code_lines(text, first, marked);
+    g_autofree char *fence = fence_for(text, 3);
+    page_break(page);
+    g_string_append_printf(page->out, "%s\n", fence);
+    for (char **line = lines; *line; line++) {
+        bool bare = !first && !g_str_has_prefix(*line + strspn(*line, "| \t"), "::");
+        g_string_append_printf(page->out, "%s\n", *line + (bare ? 2 : 0));
+    }
+    g_string_append_printf(page->out, "%s\n\n", fence);
+}
+
+static void table(Page *page, const GPtrArray *rows)
+{
+    page_break(page);
+    for (unsigned i = 0; i < rows->len; i++) {
+        for (char **cell = rows->pdata[i]; *cell; cell++) {
+            g_string_append(page->out, "| ");
+            if (i == 0) {
+                g_string_append(page->out, *cell);
+            } else {
+                put(page, *cell);
+            }
+            g_string_append_c(page->out, ' ');
+        }
+        g_string_append(page->out, "|\n");
+        for (char **cell = rows->pdata[0]; i == 0 && *cell; cell++) {
+            g_autofree char *rule = g_strnfill(strlen(*cell) + 2, '-');
+            g_string_append_printf(page->out, "|%s%s", rule, cell[1] ? "" : "|\n");
+        }
+    }
+}
+
+static void finding(Page *page, Severity severity, const char *title, const char *place)
+{
+    g_autofree char *text = g_strdup_printf("%s: %s (%s)", place, title, SEVERITY_NAMES[severity]);
+    heading(page, 4, text);
+}
+
+char *render_markdown(const cJSON *record, const ReportStyle *style)
+{
+    Page page = {g_string_new(NULL), *style, true, heading, paragraph, item, code, table, finding};
+    story_tell(&page, record);
+    g_autofree char *text = g_strchomp(g_string_free(page.out, false));
+    return g_strconcat(text, "\n", NULL);
+}

@@ -1,0 +1,202 @@
+/* SARIF 2.1.0, as GitHub and GitLab read it. Neither honours everything that the standard allows,
+ * so accepted findings are left out rather than suppressed, and severity is part of the rule. */
+#include <string.h>
+
+#include "base/text.h"
+#include "src/record.h"
+#include "src/report/formats.h"
+#include "src/report/summary.h"
+
+#define SCHEMA_URI \
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+#define LONGEST_MESSAGE 1000 /* GitLab drops results past 2,048, and escaping can double a text */
+#define LONGEST_CLASS 60
+#define MOST_RESULTS 5000
+
+static const char *const LEVELS[] = {"note", "warning", "error", "error"};
+static const char *const SCORES[] = {"2.0", "5.5", "8.0", "9.5"};
+
+/* Braces are placeholders in SARIF, and brackets make links. */
+static void set_message(cJSON *object, const char *key, const char *text)
+{
+    g_autofree char *line = text_one_line(*text ? text : "-", LONGEST_MESSAGE);
+    g_autofree char *printable = text_printable(*line ? line : "-");
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    for (const char *at = printable;
+         *at && (escaped->len < 2 * LONGEST_MESSAGE || (*at & 0xc0) == 0x80); at++) {
+        if (strchr("{}[]\\", *at)) {
+            g_string_append_c(escaped, strchr("{}", *at) ? *at : '\\');
+        }
+        g_string_append_c(escaped, *at);
+    }
+    json_set_string(cJSON_AddObjectToObject(object, key), "text", escaped->str);
+}
+
+static void write_location(cJSON *location, const cJSON *place)
+{
+    cJSON *physical = cJSON_AddObjectToObject(location, "physicalLocation");
+    g_autofree char *uri = g_uri_escape_string(json_string(place, "path", ""), "/", false);
+    json_set_string(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri", uri);
+    cJSON *region = cJSON_AddObjectToObject(physical, "region");
+    double line = (double)MAX(json_int(place, "line", 1), 1);
+    json_set_number(region, "startLine", line);
+    json_set_number(region, "endLine", line);
+}
+
+static void write_flow(cJSON *flows, const cJSON *hops)
+{
+    if (!cJSON_IsArray(hops) || !hops->child) {
+        return;
+    }
+    cJSON *threads = cJSON_AddArrayToObject(json_append_object(flows), "threadFlows");
+    cJSON *locations = cJSON_AddArrayToObject(json_append_object(threads), "locations");
+    const cJSON *hop = NULL;
+    cJSON_ArrayForEach (hop, hops) {
+        cJSON *location = cJSON_AddObjectToObject(json_append_object(locations), "location");
+        write_location(location, hop);
+        set_message(location, "message", json_string(hop, "note", ""));
+    }
+}
+
+static void write_related(cJSON *related, const cJSON *sites, const char *role)
+{
+    const cJSON *site = NULL;
+    cJSON_ArrayForEach (site, sites) {
+        cJSON *location = json_append_object(related);
+        json_set_number(location, "id", cJSON_GetArraySize(related));
+        write_location(location, site);
+        set_message(location, "message", role);
+    }
+}
+
+static char *class_of(const cJSON *finding)
+{
+    g_autofree char *name = g_ascii_strdown(json_string(finding, "class", ""), -1);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, '-');
+    return g_strndup(*name ? name : "unclassified", LONGEST_CLASS);
+}
+
+static void write_rule(cJSON *rule, const char *id, const cJSON *finding)
+{
+    Severity severity = summary_severity(finding);
+    g_autofree char *name = g_strdelimit(class_of(finding), "-", ' ');
+    g_autofree char *brief = g_strdup_printf("%s: %s", SEVERITY_TITLES[severity], name);
+    g_autofree char *full =
+        g_strdup_printf("A bug of the class \"%s\", rated %s.", name, SEVERITY_NAMES[severity]);
+    json_set_string(rule, "id", id);
+    set_message(rule, "shortDescription", brief);
+    set_message(rule, "fullDescription", full);
+    set_message(rule, "help",
+                "Follow the trace to the cited line. Fix the bug, or accept it with "
+                "`bugs baseline` and a reason.");
+    json_set_string(cJSON_AddObjectToObject(rule, "defaultConfiguration"), "level",
+                    LEVELS[severity]);
+    cJSON *properties = cJSON_AddObjectToObject(rule, "properties");
+    json_set_string(properties, "security-severity", SCORES[severity]);
+    cJSON *tags = cJSON_AddArrayToObject(properties, "tags");
+    json_append_string(tags, "security");
+    if (json_int(finding, "cwe", 0) > 0) {
+        g_autofree char *tag =
+            g_strdup_printf("external/cwe/cwe-%" G_GINT64_FORMAT, json_int(finding, "cwe", 0));
+        json_append_string(tags, tag);
+    }
+}
+
+static void link_rule(cJSON *result, cJSON *rules, const cJSON *finding)
+{
+    g_autofree char *name = class_of(finding);
+    g_autofree char *id = g_strconcat(name, "/", SEVERITY_NAMES[summary_severity(finding)], NULL);
+    int index = 0;
+    const cJSON *rule = rules->child;
+    for (; rule && !record_is(rule, "id", id); rule = rule->next) {
+        index++;
+    }
+    if (!rule) {
+        write_rule(json_append_object(rules), id, finding);
+    }
+    json_set_string(result, "ruleId", id);
+    json_set_number(result, "ruleIndex", index);
+}
+
+static void write_result(cJSON *result, cJSON *rules, const cJSON *finding)
+{
+    link_rule(result, rules, finding);
+    bool verified = summary_standing(finding) == STANDING_VERIFIED;
+    json_set_string(result, "level", verified ? LEVELS[summary_severity(finding)] : "note");
+    g_autofree char *message = summary_message(finding);
+    set_message(result, "message", message);
+    write_location(json_append_object(cJSON_AddArrayToObject(result, "locations")), finding);
+    cJSON *fingerprints = cJSON_AddObjectToObject(result, "partialFingerprints");
+    json_set_string(fingerprints, "primaryLocationLineHash", json_string(finding, "id", "-"));
+    cJSON *flows = cJSON_AddArrayToObject(result, "codeFlows");
+    write_flow(flows, json_get(finding, "trace"));
+    write_flow(flows, json_get(finding, "flow"));
+    cJSON *related = cJSON_AddArrayToObject(result, "relatedLocations");
+    write_related(related, json_get(finding, "also_at"), "The same bug");
+    write_related(related, json_get(finding, "guards"), "A check seen on the way");
+    cJSON *properties = cJSON_AddObjectToObject(result, "properties");
+    json_set_string(properties, "verdict", json_string(finding, "verdict", ""));
+    json_set_string(properties, "origin", json_string(finding, "origin", ""));
+}
+
+static void notify(cJSON *notifications, const char *level, const char *text)
+{
+    cJSON *notification = json_append_object(notifications);
+    json_set_string(notification, "level", level);
+    set_message(notification, "message", text);
+}
+
+static void write_invocation(cJSON *invocation, const cJSON *record, bool cut)
+{
+    json_set_bool(invocation, "executionSuccessful", json_bool(record, "complete", false));
+    cJSON *notifications = cJSON_AddArrayToObject(invocation, "toolExecutionNotifications");
+    g_autoptr(GPtrArray) problems = summary_problems(record);
+    for (unsigned i = 0; i < problems->len; i++) {
+        notify(notifications, "error", problems->pdata[i]);
+    }
+    g_autofree char *caveat = summary_caveat(record);
+    if (caveat) {
+        notify(notifications, "warning", caveat);
+    }
+    if (cut) {
+        notify(notifications, "warning",
+               "Only the first " G_STRINGIFY(MOST_RESULTS) " findings are listed.");
+    }
+    g_autofree char *coverage = summary_coverage(record);
+    notify(notifications, "note", coverage);
+}
+
+/* An upload closes the alerts of its category that it lacks, so a part must not pass for the whole.
+ */
+static char *category_of(const cJSON *record)
+{
+    g_autofree char *scope = g_uri_escape_string(json_string(record, "scope", ""), NULL, false);
+    gint64 shard = json_int(json_get(record, "shard"), "index", 0);
+    g_autofree char *part = shard ? g_strdup_printf("-%" G_GINT64_FORMAT, shard) : g_strdup("");
+    return record_is(record, "command", "gate") ? g_strdup_printf("bugs/gate%s/", part)
+                                                : g_strdup_printf("bugs/audit-%s%s/", scope, part);
+}
+
+cJSON *render_sarif(const cJSON *record)
+{
+    cJSON *log = cJSON_CreateObject();
+    json_set_string(log, "$schema", SCHEMA_URI);
+    json_set_string(log, "version", "2.1.0");
+    cJSON *run = json_append_object(cJSON_AddArrayToObject(log, "runs"));
+    cJSON *driver = cJSON_AddObjectToObject(cJSON_AddObjectToObject(run, "tool"), "driver");
+    json_set_string(driver, "name", "bugs");
+    json_set_string(driver, "version", json_string(record, "version", BUGS_VERSION));
+    cJSON *rules = cJSON_AddArrayToObject(driver, "rules");
+    g_autofree char *category = category_of(record);
+    json_set_string(cJSON_AddObjectToObject(run, "automationDetails"), "id", category);
+    json_set_string(run, "columnKind", "unicodeCodePoints");
+
+    g_autoptr(GPtrArray) findings = summary_open_findings(record);
+    write_invocation(json_append_object(cJSON_AddArrayToObject(run, "invocations")), record,
+                     findings->len > MOST_RESULTS);
+    cJSON *results = cJSON_AddArrayToObject(run, "results");
+    for (unsigned i = 0; i < MIN(findings->len, MOST_RESULTS); i++) {
+        write_result(json_append_object(results), rules, findings->pdata[i]);
+    }
+    return log;
+}

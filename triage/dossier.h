@@ -1,0 +1,7 @@
+/* What a verifier is shown of one finding: the claim, its code and our evidence. */
+#pragma once
+
+#include "triage/verifier.h"
+
+/* Byte-stable, with credentials masked. Code is cut to about `token_budget`, and says so. */
+char *dossier_write(const Verifier *verifier, const Finding *finding, gint64 token_budget);
