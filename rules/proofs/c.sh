@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2086
 # C and C++. The input of `build` has one call of `unit` for each file, with the driver first.
 
-SANITIZE='-g -O0 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize=vptr'
+# In DWARF 5, addr2line and nm name the wrong file for code that is included.
+SANITIZE='-gdwarf-4 -O0 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize=vptr'
 
 locate() {
     command -v cc >/dev/null && command -v objdump >/dev/null || return

@@ -29,22 +29,22 @@ inspect_canaries() {
     fi
 }
 
-# The addresses at which the machine code of a program enters the cited function.
+# The addresses at which the machine code of a program enters the cited function. Rows of the line
+# table have base names only. The heading above them gives Go's full path, and addr2line the others'.
 entry_addresses() {
     objdump --wide --dwarf=decodedline "$1" 2>/dev/null |
         awk -v name="${CITED##*/}" -v first="$FIRST" -v last="$LAST" '
+            /:$/ { heading = $0 }
             $3 ~ /^0x/ {
                 sub(/.*\//, "", $1)
                 inside = $1 == name && $2 + 0 >= first && $2 + 0 <= last
-                if (inside && !before) print $3
+                if (inside && !before) print $3, heading
                 before = inside
             }' |
-        addr2line --addresses -e "$1" | paste - - |
-        while read -r address place; do
-            if [ "$(realpath -m "${place%:*}")" = "/src/$CITED" ]; then
-                echo "$address"
-            fi
-        done
+        head -n 200 | while read -r address place; do
+        [ "$place" = "/src/$CITED:" ] || place=$(addr2line -e "$1" "$address")
+        [ "$(realpath -m "${place%:*}")" != "/src/$CITED" ] || echo "$address"
+    done
 }
 
 # Makes a copy of /work/driver that stops at a breakpoint in the cited function. An input passes
@@ -56,7 +56,7 @@ plant_traps() {
     esac
     cp /work/driver /work/trapped
     base=$(objdump -h /work/driver | awk '$2 == ".text" { print "0x" $4 " - 0x" $6 }')
-    entry_addresses /work/driver | head -n 200 | while read -r address; do
+    entry_addresses /work/driver | while read -r address; do
         printf %b "$breakpoint" |
             dd of=/work/trapped bs=1 seek=$((address - (${base:?}))) conv=notrunc status=none
     done

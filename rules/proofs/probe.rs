@@ -33,7 +33,12 @@ mod bugs_probe {
         }
     }
 
-    extern "C" fn on_signal(signal: i32, fault: &Fault) {
+    extern "C" fn on_signal(signal: i32, fault: &Fault, context: *mut usize) {
+        // A backtrace steps each address back by one, as if it were a return address.
+        #[cfg(target_arch = "x86_64")]
+        unsafe { *context.add(21) += 1 };
+        #[cfg(target_arch = "aarch64")]
+        unsafe { *context.add(55) += 1 };
         report(match signal {
             SIGABRT => "fatal: the program aborted",
             _ if fault.1 < 4096 => "fatal: null pointer dereference",

@@ -29,7 +29,7 @@ report:
   frame:
     - '^\s+(at|-->) (?<path>/[^:]+):(?<line>\d+)'
     - '^\s+= note: inside .* at (?<path>/[^:]+):(?<line>\d+)'
-  noise: '^\s+at /(rustc|proof)/|^\s+\d+: (<?(std|core|alloc)::|_|main$|<unknown>|bugs_driver::bugs_probe|rust_)'
+  noise: '^\s+at (/rustc|/proof|\./csu)/|^\s+\d+: (<&dyn |<?(std|core|alloc)::|_|main$|<unknown>|bugs_driver::bugs_probe|rust_)'
   kinds:
     - freed: '^error: .*(has been freed|dangling)'
     - uninitialised: '^error: .*uninitialized'

@@ -4,7 +4,7 @@
 #include <grp.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -299,7 +299,9 @@ static bool choose_identity(Sandbox *sandbox, GError **error)
 
 Sandbox *sandbox_new(const int *cancel, GError **error)
 {
-    Sandbox sandbox = {.program = g_find_program_in_path("bwrap"), .cancel = cancel};
+    /* With links resolved, since the user nobody may not be able to follow them. */
+    g_autofree char *found = g_find_program_in_path("bwrap");
+    Sandbox sandbox = {.program = found ? realpath(found, NULL) : NULL, .cancel = cancel};
     if (!sandbox.program) {
         unavailable(error, "there is no sandbox; install bubblewrap");
     } else if (!watchdog_works()) {

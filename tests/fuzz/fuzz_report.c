@@ -1,0 +1,20 @@
+/* What a sanitiser or a runtime prints, read by each recipe. */
+#include <stdint.h>
+
+#include "triage/proof/report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
+    for (LanguageId language = LANGUAGE_NONE + 1; language < LANGUAGE_COUNT; language++) {
+        const Recipe *recipe = recipe_for(language);
+        if (recipe) {
+            g_ptr_array_unref(report_parse(recipe, text));
+            g_autofree char *trimmed = report_trim(recipe, text);
+            g_assert_true(g_utf8_validate(trimmed, -1, NULL));
+        }
+    }
+    return 0;
+}

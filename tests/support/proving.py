@@ -1,0 +1,80 @@
+"""Runs `bugs triage --prove` on claims that bring their own driver."""
+
+import functools
+import json
+import shutil
+import subprocess
+import textwrap
+
+import pytest
+
+
+@functools.cache
+def sandbox_works():
+    probe = ["bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--ro-bind", "/", "/"]
+    return (
+        shutil.which("bwrap") is not None
+        and subprocess.run([*probe, "--proc", "/proc", "true"], capture_output=True).returncode == 0
+    )
+
+
+def needs(*programs):
+    """Skips a test on a machine without the sandbox or one of `programs`."""
+    missing = [name for name in programs if not shutil.which(name)]
+    missing += [] if sandbox_works() else ["a working bubblewrap"]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+def claim(project, path, quote, bug_class, driver="", trigger="", control="", **fields):
+    lines = (project.root / path).read_text().splitlines()
+    proof = {"kind": "steps", "text": "Send the trigger."}
+    if driver:
+        driver = textwrap.dedent(driver).removeprefix("\n")
+        proof |= {"kind": "driver", "driver": driver, "trigger": trigger, "control": control}
+    return {
+        "path": path,
+        "line": next(number for number, line in enumerate(lines, 1) if quote in line),
+        "quote": quote,
+        "class": bug_class,
+        "severity": "high",
+        "title": "Planted bug",
+        "impact": "Any sender can set it off.",
+        "input": "standard input",
+        "proof": proof,
+        **fields,
+    }
+
+
+def prove_all(project, claims, *words, **options):
+    """The findings, in the order of `claims`, which must not be about one bug."""
+    claims = [{**claim, "title": f"Planted bug {index}"} for index, claim in enumerate(claims)]
+    stdin = json.dumps({"findings": claims})
+    words = ("triage", "-", "--prove", "--no-cache", "--no-clang", *words)
+    findings = project.json(*words, stdin=stdin, **options)["findings"]
+    assert len(findings) == len(claims), findings
+    for finding in findings:
+        assert "proof_run" in finding, finding["reason"]
+        assert (finding["verdict"] == "proven") == (finding["proof_run"]["status"] == "proven")
+    return sorted(findings, key=lambda finding: finding["title"])
+
+
+def prove(project, claim, *words, **options):
+    return prove_all(project, [claim], *words, **options)[0]["proof_run"]
+
+
+def assert_proven(proof, *phrases):
+    assert proof["status"] == "proven", f"{proof['reason']}\n{proof.get('output')}"
+    for phrase in phrases:
+        assert phrase in proof["reason"]
+
+
+def assert_not_proven(proof, phrase):
+    explanation = f"{proof['reason']}\n{proof.get('output')}"
+    assert proof["status"] == "not_proven", explanation
+    assert phrase in proof["reason"], explanation
+
+
+def edit(project, path, old, new):
+    file = project.root / path
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
