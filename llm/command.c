@@ -13,6 +13,16 @@
 #define OPEN_FOLDERS 16
 #define SHELL_SYNTAX "\"'\\$`=~(){}<>|&;*?[#"
 
+/* Only the shell knows its own keywords and built-in commands. */
+static bool shell_knows(const char *word)
+{
+    Process process = {
+        .argv = (const char *const[]){"/bin/sh", "-c", "command -v -- \"$0\"", word, NULL},
+    };
+    g_autoptr(ProcessResult) result = process_run(&process, NULL);
+    return result && process_succeeded(result);
+}
+
 char *llm_command_prepare(const char *line, char **out_program, GError **error)
 {
     line = line ? line + strspn(line, " \t\n") : "";
@@ -21,19 +31,19 @@ char *llm_command_prepare(const char *line, char **out_program, GError **error)
         return NULL;
     }
     g_autofree char *word = g_strndup(line, strcspn(line, " \t\n"));
-    /* The shell's own syntax may hold a key, as in KEY=... agent. */
-    bool is_plain = !strpbrk(word, SHELL_SYNTAX);
-    *out_program = g_strdup(is_plain ? word : "a shell command");
-    if (!is_plain || !strchr(word, '/')) {
+    if (strpbrk(word, SHELL_SYNTAX)) {
+        /* It may hold a key, as in KEY=... agent, so it is not shown. */
+        *out_program = g_strdup("a shell command");
         return g_strdup(line);
     }
-    g_autofree char *path = g_canonicalize_filename(word, NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) {
+    g_autofree char *path = strchr(word, '/') ? g_canonicalize_filename(word, NULL) : NULL;
+    if (path ? !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) : !shell_knows(word)) {
         fail(error, "--command names %s, which is not a program; check its path and mode", word);
         return NULL;
     }
-    g_autofree char *quoted = g_shell_quote(path);
-    return g_strconcat(quoted, line + strlen(word), NULL);
+    *out_program = g_strdup(word);
+    g_autofree char *start = path ? g_shell_quote(path) : g_strdup(word);
+    return g_strconcat(start, line + strlen(word), NULL);
 }
 
 static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
@@ -129,8 +139,11 @@ static void describe_failure(const ProcessResult *result, const cJSON *document,
     const char *reason = json_string(document, "error", tail);
     g_autofree char *ending =
         process_succeeded(result) ? g_strdup("reported an error") : process_describe(result);
-    llm_fault_set(fault, LLM_FAULT_SETUP, "the command %s%s%s", ending, *reason ? ": " : "",
-                  reason);
+    const char *remedy = strstr(reason, "No such file")
+                             ? "; it runs in an empty folder, so give files by absolute path"
+                             : "";
+    llm_fault_set(fault, LLM_FAULT_SETUP, "the command %s%s%s%s", ending, *reason ? ": " : "",
+                  reason, remedy);
 }
 
 cJSON *llm_command_send(const LlmModel *model, const LlmTurn *turn, const char *prompt,

@@ -97,8 +97,8 @@ static void read_signs(LlmFault *fault, const char *text)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNS); i++) {
-        /* OpenAI also calls a bad key an invalid request. */
-        bool says_less = SIGNS[i].kind == LLM_FAULT_REQUEST && fault->kind != LLM_FAULT_PASSING;
+        /* Servers call all sorts of things an invalid request, a bad key among them. */
+        bool says_less = SIGNS[i].kind == LLM_FAULT_REQUEST && fault->status != 200;
         if (!says_less && strstr(lower, SIGNS[i].words)) {
             fault->kind = SIGNS[i].kind;
             fault->quirk = SIGNS[i].quirk;

@@ -34,11 +34,15 @@ places:
   variable: '(?:PASSWORD|PASSWD|SECRET|TOKEN|_KEY)=(?<secret>[\w/+@!#-]{8,}+=*+)(?![^\s"''])'
   url: '://[^\s/:@"'']{0,64}:(?<secret>[^\s/@"'']{3,256})@[\w\[]'
   authorization: '\b(?:Bearer|Basic)\h(?<secret>(?=[\w.~+/-]*\d)[\w.~+/-]{16,}=*)'
+  # A line from the middle of a key, as a search or a partial read shows it
+  key-line: >-
+    (?mx) (?<![^\s"'`:|]) (?=[A-Za-z0-9+/]{64} (?:\\n)? ["',+\h]*$) (?=\S*[a-z]) (?=\S*[A-Z]) (?=\S*\d) .{64}
 
 # Values that are code or vocabulary, and that a reviewer needs to see.
 harmless:
   words: '^[-_./:<]*(?:[A-Z]?[a-z]++|[A-Z]++)(?:[-_./:]*+(?:[A-Z]?[a-z]++|[A-Z]++)){0,7}[-_./:=>]*$'
   template: '^\$\w+$|\$[{(]|\{\w*\}|\{\{|%[sdv(]|^<.*>$'
+  alphabet: '(?i)abcdefghijklmnop'
   no-letter-or-digit: '^[^A-Za-z0-9]*$'
   expression: '^[,.+);"'']|\\[dswb]|\]\{|\][*+]|\(\?|\.\*'
 

@@ -205,6 +205,11 @@ def test_a_stalled_stream_is_abandoned(converse):
     assert "silent" in report["message"] and report["requests"] == 2
 
 
+def test_an_endless_reply_is_abandoned(converse):
+    with ModelServer(lambda request: Reply(body=(b":" + b" " * 1023 + b"\n") * 66_000)) as server:
+        assert "grew beyond" in converse(server)["message"]
+
+
 def test_an_absent_server_is_named(converse):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -452,6 +457,7 @@ LOCAL = "http://127.0.0.1:1"
         ({"network": {"retries": -1}}, "retries must be between"),
         ({"spec": "command"}, "--command"),
         ({"spec": "command", "command": "./absent"}, "not a program"),
+        ({"spec": "command", "command": "absent-agent -p"}, "not a program"),
     ],
 )
 def test_mistakes_are_found_before_sending(converse, job, complaint):
