@@ -109,7 +109,8 @@ static Node *copy_node(Run *run, const TSTreeCursor *cursor, const Node *parent,
     TSNode source = ts_tree_cursor_current_node(cursor);
     TSSymbol symbol = ts_node_symbol(source);
     const Kind *kind = &grammar->kinds[MIN(symbol, grammar->kind_count - 1)];
-    bool missing = may_be_missing && ts_node_is_missing(source);
+    /* A missing semicolon loses nothing, and follows every macro that stands for a statement. */
+    bool missing = may_be_missing && ts_node_is_missing(source) && strcmp(kind->name, ";") != 0;
     if (kind->punctuation && !missing) {
         return NULL;
     }

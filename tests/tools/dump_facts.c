@@ -1,7 +1,8 @@
-/* Prints the facts of each file named, with no worker and no cache in between. */
+/* Validates and prints the facts of each file named, with no worker and no cache in between. */
 #include <stdio.h>
 
 #include "analyzers/facts_dump.h"
+#include "analyzers/index/packing.h"
 #include "analyzers/lang/lower.h"
 #include "base/file.h"
 
@@ -10,12 +11,15 @@ static bool dump(const char *path, bool quiet, GError **error)
     g_autofree char *text = file_read_text(path, 64 * MIB, error);
     g_autoptr(Facts) facts =
         text ? lower_source(language_of(path, text), path, text, strlen(text), error) : NULL;
-    if (facts && !quiet) {
+    if (!facts || !facts_validate(facts, strlen(text), error)) {
+        return false;
+    }
+    if (!quiet) {
         g_autoptr(GString) out = g_string_new(NULL);
         facts_dump(facts, out);
         fputs(out->str, stdout);
     }
-    return facts != NULL;
+    return true;
 }
 
 int main(int argc, char **argv)

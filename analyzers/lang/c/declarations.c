@@ -230,7 +230,9 @@ static void lower_variable(Lowering *l, const Node *declaration, Declarator decl
         lower_target(l, declarator.name, binding);
         return;
     }
-    Name type = declared_type(l, declaration, declarator);
+    bool is_deduced = node_is(node_field(declaration, "type"), "placeholder_type_specifier");
+    bool is_plain = declarator.whole == declarator.name;
+    Name type = is_deduced && is_plain ? 0 : declared_type(l, declaration, declarator);
     PlaceId variable = builder_at_file_scope(l->builder)
                            ? declare_global(l, declaration, declarator, type)
                            : declare_local(l, declaration, declarator.name, type);

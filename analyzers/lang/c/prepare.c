@@ -34,6 +34,14 @@ typedef struct {
     bool in_statement;
 } Group;
 
+/* Names that follow each other with nothing between them but qualifiers and stars. */
+typedef struct {
+    Span words[MAX_RUN];
+    int length;
+    int tag; /* the position of the word after `struct` */
+    bool is_tagged, has_star, has_builtin, follows_parameters;
+} Run;
+
 typedef struct {
     char *text;
     uint32_t at, length;
@@ -42,11 +50,8 @@ typedef struct {
     GArray *arms;   /* of those groups */
     int depth;
     char last; /* the last byte of code; 'a' for a word */
-    /* Names that follow each other with nothing between them but qualifiers and stars. */
-    Span run[MAX_RUN];
-    unsigned run_length;
-    bool run_has_star, run_has_builtin, run_is_tagged;
-    int tag; /* the position of the word after `struct` */
+    uint64_t after_name; /* a bit for each open parenthesis: whether a name stood before it */
+    Run run;
 } Scan;
 
 static void blank(Scan *scan, Span span)
@@ -118,21 +123,53 @@ static bool looks_like_macro(const Scan *scan, Span word)
     return word.end - word.start > 2;
 }
 
-/* A declaration has a type and a name. Further words that look like macros are blanked. */
+/* How many of the run's words a declaration needs: a type and a name, unless that is yet to come. */
+static int words_needed(const Run *run, char follower)
+{
+    bool names_class = run->is_tagged && (follower == '{' || follower == ':');
+    if (run->follows_parameters && !run->has_builtin && run->length == 1 && strchr(";{", follower)) {
+        return 0;
+    }
+    return (names_class || follower == '<' || follower == '&' ? 1 : 2) - run->has_builtin;
+}
+
+/* Blanks the words that look like macros, as far as the declaration can spare them. */
 static void end_run(Scan *scan, char follower)
 {
-    unsigned count = scan->run_length;
-    bool names_class = scan->run_is_tagged && (follower == '{' || follower == ':');
-    int excess = (int)count + scan->run_has_builtin - (names_class ? 1 : 2);
-    bool ends_in_name = count < 2 || follower == '(' || names_class || looks_like_macro(scan, scan->run[count - 2]);
-    for (int i = (int)count - 1 - ends_in_name; i >= 0 && excess > 0; i--) {
-        if (looks_like_macro(scan, scan->run[i]) && !(scan->run_is_tagged && !names_class && i == scan->tag)) {
-            blank(scan, scan->run[i]);
+    const Run *run = &scan->run;
+    int needed = words_needed(run, follower);
+    int excess = run->length - needed;
+    /* The last word is the name, except in `int unused MACRO` and `void f() MACRO`. */
+    bool spares_last = run->length == 1 ? run->follows_parameters : run->length > 1 && strchr(",;)=", follower) && !looks_like_macro(scan, run->words[run->length - 2]);
+    for (int i = run->length - (spares_last ? 1 : 2); i >= 0 && excess > 0; i--) {
+        bool is_tag = run->is_tagged && i == run->tag && needed > 1;
+        if (!is_tag && looks_like_macro(scan, run->words[i])) {
+            blank(scan, run->words[i]);
             excess--;
         }
     }
-    scan->run_length = 0;
-    scan->run_has_star = scan->run_has_builtin = scan->run_is_tagged = false;
+    scan->run = (Run){0};
+}
+
+/* `a::b` is one name. */
+static Span qualified_word_at(const Scan *scan, uint32_t at)
+{
+    Span word = word_at(scan, at);
+    while (scan->text[word.end] == ':' && scan->text[word.end + 1] == ':') {
+        word.end = word_at(scan, word.end + 2).end;
+    }
+    return word;
+}
+
+/* The type in `va_arg(list, char *)` is no expression. */
+static void blank_type_argument(Scan *scan, uint32_t at)
+{
+    size_t room = MIN(scan->length - at, MAX_CONDITION);
+    const char *end = memchr(scan->text + at, ')', room);
+    const char *comma = end ? memchr(scan->text + at, ',', (size_t)(end - scan->text) - at) : NULL;
+    if (comma && !memchr(comma, '(', (size_t)(end - comma))) {
+        blank(scan, (Span){(uint32_t)(comma - scan->text), (uint32_t)(end - scan->text)});
+    }
 }
 
 static void scan_word(Scan *scan)
@@ -146,16 +183,19 @@ static void scan_word(Scan *scan)
         "return", "else", "case", "goto", "do", "sizeof", "new", "delete", "throw", "if", "for", "while",
         "switch", "namespace", "using", "operator", "template", "public", "private", "protected", "and",
         "or", "not", "__attribute__", "__asm__", "__asm", "__declspec", "__typeof__", NULL};
-    Span word = word_at(scan, scan->at);
-    if (g_ascii_isdigit(scan->text[word.start]) || word_among(scan, word, BREAKS) || scan->run_length == MAX_RUN) {
+    Run *run = &scan->run;
+    Span word = qualified_word_at(scan, scan->at);
+    if (g_ascii_isdigit(scan->text[word.start]) || word_among(scan, word, BREAKS) || run->length == MAX_RUN) {
         end_run(scan, 'a');
     } else if (word_among(scan, word, BUILTINS)) {
-        scan->run_has_builtin = true;
+        run->has_builtin = true;
     } else if (word_among(scan, word, WORDS("struct", "union", "enum", "class"))) {
-        scan->run_is_tagged = true;
-        scan->tag = (int)scan->run_length;
+        run->is_tagged = true;
+        run->tag = run->length;
+    } else if (word_among(scan, word, WORDS("va_arg"))) {
+        blank_type_argument(scan, word.end);
     } else if (!word_among(scan, word, QUALIFIERS)) {
-        scan->run[scan->run_length++] = word;
+        run->words[run->length++] = word;
     }
     scan->at = word.end;
     scan->last = 'a';
@@ -164,11 +204,18 @@ static void scan_word(Scan *scan)
 static void scan_symbol(Scan *scan)
 {
     char symbol = scan->text[scan->at];
+    if (symbol == '(') {
+        scan->after_name = scan->after_name << 1 | (scan->last == 'a' && scan->run.length > 0);
+    }
     /* A second star after a word makes it a product: `ROWS * n * m`. */
-    if (symbol != '*' || (scan->run_has_star && scan->last != '*')) {
+    if (symbol != '*' || scan->run.follows_parameters || (scan->run.has_star && scan->last != '*')) {
         end_run(scan, symbol);
     }
-    scan->run_has_star = symbol == '*';
+    if (symbol == ')') {
+        scan->run.follows_parameters = scan->after_name & 1;
+        scan->after_name >>= 1;
+    }
+    scan->run.has_star = symbol == '*';
     scan->depth += (symbol == '{' || symbol == '(') - (symbol == '}' || symbol == ')');
     scan->last = symbol;
     scan->at = MAX(skip_text(scan, scan->at), scan->at + 1);
@@ -292,13 +339,31 @@ static void end_group(Scan *scan, Span directive)
     g_array_set_size(scan->groups, scan->groups->len - 1);
 }
 
+/* The grammar ends a macro at a comment inside it, and does not know `args...`. */
+static void tidy_macro(Scan *scan, Span macro)
+{
+    const char *text = scan->text;
+    for (uint32_t at = macro.start; at < macro.end;) {
+        Span piece = {at, MAX(skip_text(scan, at), at + 1)};
+        if (text[at] == '/' && text[at + 1] == '*' && piece.end < macro.end &&
+            !memchr(text + at, '\n', piece.end - at)) {
+            blank(scan, piece);
+        } else if (is_word_byte(text[at]) && g_str_has_prefix(text + at + 1, "...)")) {
+            blank(scan, (Span){at + 1, at + 4});
+        }
+        at = piece.end;
+    }
+}
+
 static void scan_directive(Scan *scan)
 {
     Span keyword = word_at(scan, scan->at + 1 + (uint32_t)strspn(scan->text + scan->at + 1, " \t"));
     Span directive = {scan->at, read_directive(scan, keyword.end, NULL)};
     scan->at = directive.end;
     end_run(scan, '#');
-    if (word_among(scan, keyword, WORDS("if", "ifdef", "ifndef"))) {
+    if (word_among(scan, keyword, WORDS("define"))) {
+        tidy_macro(scan, directive);
+    } else if (word_among(scan, keyword, WORDS("if", "ifdef", "ifndef"))) {
         Group group = {scan->arms->len, .depth = scan->depth, .last = scan->last};
         g_array_append_val(scan->groups, group);
         begin_arm(scan, keyword, directive);
