@@ -1,4 +1,4 @@
-"""A scripted model on loopback, speaking Anthropic Messages, Chat Completions, Responses and Ollama.
+"""A scripted model on loopback, speaking the Anthropic, Chat, Responses and Ollama protocols.
 
     def script(request):
         if not request.results:

@@ -143,8 +143,8 @@ int main(void)
     g_autoptr(cJSON) job = json_parse(text, NULL);
     LlmCaps caps = {json_number(job, "max_cost", 0), json_int(job, "max_tokens", 0),
                     json_number(job, "max_time", 0), json_number(job, "share", 0)};
-    g_autoptr(LlmBudget) owned = budget = llm_budget_new(&caps);
-    signal(SIGINT, interrupt);
+    g_autoptr(LlmBudget) owned G_GNUC_UNUSED = budget = llm_budget_new(&caps);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
     g_autoptr(GError) error = NULL;
     if (!run_job(job, &error)) {
         fprintf(stderr, "%s\n", error->message);
