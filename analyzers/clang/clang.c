@@ -14,7 +14,7 @@
 #define HELPER_NAME "bugs-clang"
 
 /* Heavy C++ takes a few seconds and a few hundred MiB. */
-static const WorkLimits LIMITS = {.memory = 1024 * MIB, .seconds = 20};
+static const WorkLimits LIMITS = {.memory = 1024 * MIB, .seconds = 10};
 
 struct Clang {
     const SourceTree *tree;

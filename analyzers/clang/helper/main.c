@@ -9,10 +9,16 @@
 #include "analyzers/index/wire.h"
 #include "base/error.h"
 
-/* Unconfigured code is full of errors. We want what survives them, and no guessed repairs. Without
- * a body, a template in a header costs little. */
 static const char *const OWN_FLAGS[] = {
-    "-w", "-ferror-limit=0", "-fno-spell-checking", "-fdelayed-template-parsing", "-fno-builtin",
+    /* Unconfigured code is full of errors. We want what survives them, and no guessed repairs. */
+    "-w",
+    "-ferror-limit=0",
+    "-fno-spell-checking",
+    /* The bodies of templates in headers are most of the work in C++. */
+    "-fdelayed-template-parsing",
+    /* `#pragma clang __debug` crashes and hangs on request. */
+    "-Xclang",
+    "-disable-pragma-debug-crash",
 };
 
 static GBytes *answer_with_notes(const char *const *question, GError **error)

@@ -183,6 +183,18 @@ static unsigned change_of(Reach from, CXType to)
            (changes_sign && !between_bytes ? OP_SIGN_CHANGE : 0);
 }
 
+/* The expression that the facts have. For `#define LEN(p) ((p)->len)` that is the macro's use, and
+ * not the member inside the parentheses. */
+static CXCursor as_written(const Survey *survey, CXCursor operand, Span span)
+{
+    Children inner = children_of(operand);
+    if (operand.kind == CXCursor_UnexposedExpr && inner.count == 1) {
+        operand = inner.at[0];
+    }
+    bool from_macro = operand.kind == CXCursor_ParenExpr && survey->text[span.start] != '(';
+    return from_macro ? operand : stripped(operand);
+}
+
 static void note_implicit(Survey *survey, CXCursor operand, CXCursor parent, unsigned change,
                           CXType type)
 {
@@ -192,11 +204,7 @@ static void note_implicit(Survey *survey, CXCursor operand, CXCursor parent, uns
     if (inside_macro || !is_whole(survey, span)) {
         return;
     }
-    /* What a macro's body is made of has no place in the facts, but the macro's use has. */
-    Span inner = span_of(survey, stripped(operand));
-    bool parenthesised = survey->text[span.start] == '(';
-    bool as_written = parenthesised || (inner.start == span.start && inner.end == span.end);
-    g_autofree char *value = value_of(survey, as_written ? stripped(operand) : operand);
+    g_autofree char *value = value_of(survey, as_written(survey, operand, span));
     if (value && survey_is_news(survey, g_strdup_printf("cast %u %u", span.start, span.end))) {
         g_string_append_printf(survey->notes, NOTE_IMPLICIT "\t%u\t%u\t%s\t%u", span.start,
                                span.end, value, change);
