@@ -6,7 +6,6 @@
 
 #define MAX_DOC 600
 
-
 typedef struct {
     LanguageId id;
     const Language *language;
@@ -251,7 +250,8 @@ Facts *lower_source(LanguageId language, const char *path, const char *text, siz
     }
     g_autoptr(Syntax) syntax = parse_best(&dialect, text, length, error);
     Body top_level = {.result = NONE, .done = NONE};
-    Lowering l = {dialect, path, text, syntax, builder, &top_level};
+    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
+    Lowering l = {dialect, path, text, syntax, builder, &top_level, .uses = uses};
     if (syntax) {
         lower_file(&l);
     }

@@ -67,6 +67,7 @@ propagators:
            .chunks, .ok_or, .ok_or_else, .map_err, .inspect_err, .context, .with_context, .expect]
     from: self
   - {call: vec!, from: 1}
+  - {call: [Err, anyhow!], from: none}
   # The length of what is already in memory is no threat to memory.
   - call: [.len, .is_empty, .count, .capacity, .position, .rposition, .binary_search, .binary_search_by_key,
            .contains, .contains_key, .is_some, .is_none, .is_ok, .is_err, .starts_with, .ends_with,
