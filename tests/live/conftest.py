@@ -90,20 +90,30 @@ def ollama():
         yield f"http://{host}"
 
 
+def single_precision_weights():
+    """From the GGUF file that Ollama made. Portable builds of llama.cpp crawl at half precision."""
+    converted, models = STORE / "small-f32.gguf", STORE / ".ollama" / "models"
+    if not converted.exists():
+        (manifest,) = models.glob("manifests/**/small/latest")
+        layers = json.loads(manifest.read_text())["layers"]
+        (digest,) = (layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
+        original, partial = models / "blobs" / digest.replace(":", "-"), STORE / "partial.gguf"
+        convert = [server_program("llama-quantize", "llama.cpp"), original, partial, "F32", "1"]
+        subprocess.run(convert, env=environment(STORE), capture_output=True, check=True)
+        partial.rename(converted)
+    return converted
+
+
 @pytest.fixture(scope="session")
 def llama_server(ollama):
-    """The URL of a llama-server. It reads the GGUF file that Ollama converted the weights to."""
-    models = STORE / ".ollama" / "models"
-    (manifest,) = models.glob("manifests/**/small/latest")
-    layers = json.loads(manifest.read_text())["layers"]
-    (digest,) = (layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
+    """The URL of a llama-server with the same model."""
     port = free_port()
     command = [
         server_program("llama-server", "llama.cpp"),
-        *("--model", models / "blobs" / digest.replace(":", "-")),
+        *("--model", single_precision_weights()),
         *("--chat-template-file", HERE / "tools.jinja"),
         *f"--host 127.0.0.1 --port {port} --ctx-size {WINDOW} --threads 1 --parallel 1".split(),
-        *"--seed 1 --offline".split(),
+        *"--seed 1 --offline --flash-attn off --cache-type-k f32 --cache-type-v f32".split(),
     ]
     with serving(command, environment(STORE), f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}"

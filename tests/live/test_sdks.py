@@ -55,7 +55,8 @@ def test_scripted_streams(read_alike, provider, name):
 @pytest.mark.parametrize("provider", REQUESTS)
 def test_real_text(read_alike, llama_server, post, provider):
     url = llama_server + PROTOCOLS[provider].base + PROTOCOLS[provider].route
-    assert read_alike(provider, post(url, REQUESTS[provider] | {"stream": True}))["text"]
+    short = {"max_output_tokens" if provider == "openai" else "max_tokens": 12}
+    assert read_alike(provider, post(url, REQUESTS[provider] | {"stream": True} | short))["text"]
 
 
 @pytest.mark.parametrize("provider", REQUESTS)
