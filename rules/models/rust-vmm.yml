@@ -8,7 +8,7 @@ sources:
   - {call: [.write_volatile_to, .write_all_volatile_to], to: 2, origin: guest memory}
   - {in: [Descriptor, RawDescriptor, $desc, $descriptor, $head], call: [addr, len], origin: a guest's descriptor}
   - {call: [.pop_descriptor_chain, Queue.iter, QueueOwnedT.iter, .head_index], origin: a guest's descriptor}
-  - {call: VcpuFd.run, origin: the guest}
+  - {field: [.MmioRead, .MmioWrite, .IoIn, .IoOut], origin: the guest}
   - {call: [.get_inflight_fd, .get_vring_base, Frontend.get_config], origin: a vhost-user peer}
   - {call: [.read_exact_at, FileExt.read_at], to: 1, origin: a disk image}
   # Whoever can write a snapshot can usually run the monitor. List the origin as untrusted if not.
@@ -19,7 +19,9 @@ entries:
   # On a read the guest chooses the offset, and the length of the buffer.
   - {in: [BusDevice, BusDeviceSync, MutDeviceMmio, DeviceMmio, MutDevicePio, DevicePio], function: [read, write, mmio_read, mmio_write, pio_read, pio_write], input: [2, 3], origin: the guest}
   - {in: PciDevice, function: [read_bar, write_bar], input: [2, 3], origin: the guest}
-  - {in: PciDevice, function: [read_config_register, write_config_register], origin: the guest}
+  - {in: PciDevice, function: write_config_register, input: 3, origin: the guest}
+  # The bus holds a register's number to the size of the configuration space.
+  - {in: PciDevice, function: [read_config_register, write_config_register], input: [1, 2], origin: the guest's choice of register, weak: true}
   - {in: VirtioDevice, function: [read_config, write_config, ack_features], origin: the guest}
   - {in: VirtioDevice, function: [activate, reset], input: none, origin: the guest}
   - {in: VmOps, function: [mmio_read, mmio_write, pio_read, pio_write, guest_mem_read, guest_mem_write], origin: the guest}

@@ -60,6 +60,8 @@ propagators:
   - {call: [.fetch_add, .fetch_or, .swap, .replace], from: [self, 1], to: [self, result]}
   - {call: [write!, writeln!], from: 2.., to: 1}
   - {call: [.read_exact, .read_to_end, .read_to_string, .read_line, .read_buf, .copy_to_slice], from: self, to: 1}
+  - {call: .read, when: {1: any}, from: self, to: 1}
+  - {in: [u16, u32, u64, usize, i32, i64, isize], call: [from, try_from], from: 1}
   - {in: [LittleEndian, BigEndian, NativeEndian], call: [write_u16, write_u32, write_u64], from: 2, to: 1}
   - {in: ptr, call: [copy, copy_nonoverlapping], from: 1, to: 2}
   # A key or a position chooses among values and is not one of them. Nor is an error's text.

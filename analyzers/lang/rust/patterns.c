@@ -14,6 +14,21 @@ static bool matches_anything(const Lowering *l, const Node *pattern)
     return !pattern || (node_is(pattern, "identifier") && !is_constant_pattern(l, pattern));
 }
 
+bool rust_is_variant(const Lowering *l, const Node *path)
+{
+    const Node *type = node_is(path, "scoped_identifier") ? node_field(path, "path") : NULL;
+    type = node_is(type, "scoped_identifier") ? node_field(type, "name") : type;
+    const Node *name = node_field(path, "name");
+    return node_is(type, "identifier") && is_constant_pattern(l, type) &&
+           is_constant_pattern(l, name) && !text_among(l, name, WORDS("Some", "Ok", "Err"));
+}
+
+Name rust_payload_name(Lowering *l, const Node *variant, unsigned position)
+{
+    Name name = name_of(l, node_field(variant, "name"));
+    return builder_join(l->builder, name, ".", position ? position_name(l, position) : 0);
+}
+
 /* ---- Binding ---- */
 
 void rust_bind_nothing(Lowering *l, const Node *node, Binding binding)
@@ -59,21 +74,26 @@ void rust_bind_variant(Lowering *l, const Node *node, Binding binding)
 {
     const Node *variant = node_field(node, "type");
     binding.type = 0;
-    binding.flags |= OP_UNWRAP;
-    if (text_is(l, variant, "Err")) { /* what a failure carries is not the value that was sought */
-        binding.value = builder_temporary(l->builder);
-    }
-    FOR_EACH_NAMED_CHILD (item, node) {
-        if (item != variant) {
-            lower_target(l, item, binding);
+    unsigned position = 0;
+    for (const Node *item = variant ? variant->next : NULL; item; item = item->next, position++) {
+        Binding member = binding;
+        if (text_is(l, variant, "Err")) { /* a failure does not carry the value that was sought */
+            member.value = builder_temporary(l->builder);
+        } else if (rust_is_variant(l, variant)) {
+            member.value =
+                builder_field(l->builder, binding.value, rust_payload_name(l, variant, position));
+        } else {
+            member.flags |= OP_UNWRAP;
         }
+        lower_target(l, item, member);
     }
 }
 
 void rust_bind_struct(Lowering *l, const Node *node, Binding binding)
 {
     binding.type = 0;
-    if (binding.value != NONE && builder_place(l->builder, binding.value)->kind == PLACE_TEMPORARY) {
+    if (binding.value != NONE &&
+        builder_place(l->builder, binding.value)->kind == PLACE_TEMPORARY) {
         Name type = bare_type_name(l, node_field(node, "type"));
         builder_place(l->builder, binding.value)->type = type;
     }
@@ -122,6 +142,23 @@ static void test_range(Lowering *l, const Node *range, PlaceId value, Label yes,
     builder_jump(l->builder, yes);
 }
 
+static void test_pattern(Lowering *l, const Node *pattern, PlaceId value, Label yes, Label no);
+
+static void test_tuple(Lowering *l, const Node *tuple, PlaceId value, Label yes, Label no)
+{
+    unsigned position = 0;
+    FOR_EACH_CHILD (item, tuple) {
+        PlaceId member = builder_field(l->builder, value, position_name(l, position++));
+        if (item->kind->named && !matches_anything(l, item) &&
+            !node_is(item, "remaining_field_pattern")) {
+            Label matched = builder_label(l->builder);
+            test_pattern(l, item, member, matched, no);
+            builder_place_label(l->builder, matched);
+        }
+    }
+    builder_jump(l->builder, yes);
+}
+
 /* As a condition, a Result or an Option is true when it holds a value. */
 static void test_pattern(Lowering *l, const Node *pattern, PlaceId value, Label yes, Label no)
 {
@@ -133,6 +170,8 @@ static void test_pattern(Lowering *l, const Node *pattern, PlaceId value, Label 
         test_comparison(l, pattern, "==", value, yes, no);
     } else if (node_is(pattern, "range_pattern")) {
         test_range(l, pattern, value, yes, no);
+    } else if (node_is(pattern, "tuple_pattern")) {
+        test_tuple(l, pattern, value, yes, no);
     } else if (node_is(pattern, "captured_pattern")) {
         test_pattern(l, node_child(pattern, 1), value, yes, no);
     } else if (node_is(pattern, "or_pattern") && node_child(pattern, 1)) {
@@ -213,21 +252,22 @@ void rust_test_arm(Lowering *l, const Node *arm, PlaceId value, Label yes, Label
     builder_jump(l->builder, yes);
 }
 
-static bool has_range(const Node *pattern)
+static bool needs_comparisons(const Node *pattern)
 {
-    FOR_EACH_NAMED_CHILD (child, pattern) {
-        if (has_range(child)) {
+    bool nests = node_is(pattern, "or_pattern") || node_is(pattern, "captured_pattern");
+    FOR_EACH_NAMED_CHILD (child, nests ? pattern : NULL) {
+        if (needs_comparisons(child)) {
             return true;
         }
     }
-    return node_is(pattern, "range_pattern");
+    return node_is(pattern, "range_pattern") || node_is(pattern, "tuple_pattern");
 }
 
 /* After `n if n > MAX => return`, later arms know that it was false. A switch cannot say so. */
 static bool needs_tests(const Node *arms)
 {
     FOR_EACH_NAMED_CHILD (arm, arms) {
-        if (guard_of(arm) || has_range(pattern_of(arm))) {
+        if (guard_of(arm) || needs_comparisons(pattern_of(arm))) {
             return true;
         }
     }

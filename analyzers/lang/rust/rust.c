@@ -52,6 +52,17 @@ static PlaceId lower_reference(Lowering *l, const Node *node)
     return emit(l, OP_ADDRESS, node, name, lower_value(l, node_field(node, "value")), NONE);
 }
 
+static PlaceId lower_variant(Lowering *l, const Node *node)
+{
+    g_autoptr(GArray) operands = operands_new();
+    FOR_EACH_NAMED_CHILD (argument, part(node, 1)) {
+        Name label = rust_payload_name(l, part(node, 0), operands->len);
+        operands_add(operands, lower_value(l, argument), label);
+    }
+    Name type = bare_type_name(l, node_field(part(node, 0), "path"));
+    return emit_all(l, (Op){.kind = OP_CONSTRUCT, .name = type, .span = node->span}, operands);
+}
+
 /* In `x.read_obj::<Header>()` and `from_slice::<Config>(b)` the argument is the result's type. */
 static PlaceId lower_rust_call(Lowering *l, const Node *node)
 {
@@ -62,6 +73,9 @@ static PlaceId lower_rust_call(Lowering *l, const Node *node)
     const Node *name = node_is(callee, "scoped_identifier") ? node_field(callee, "name") : callee;
     if (text_among(l, name, MEASURES)) {
         return constant(l, "sizeof");
+    }
+    if (rust_is_variant(l, part(node, 0))) {
+        return lower_variant(l, node);
     }
     PlaceId result = lower_call(l, node);
     bool names_result = node_is(callee, "field_expression") || text_starts(l, name, "from_");

@@ -26,6 +26,11 @@ void rust_bind_struct(Lowering *l, const Node *node, Binding binding);
 void rust_bind_alternatives(Lowering *l, const Node *node, Binding binding);
 void rust_bind_nothing(Lowering *l, const Node *node, Binding binding);
 
+/* Whether a path reads `Type::Variant`. What such a variant holds is in fields named after it,
+ * "Variant", "Variant.1" and so on, which keeps it apart from what the others hold. */
+bool rust_is_variant(const Lowering *l, const Node *path);
+Name rust_payload_name(Lowering *l, const Node *variant, unsigned position);
+
 /* Tests `value` against an arm's pattern and guard, binding the pattern's names. */
 void rust_test_arm(Lowering *l, const Node *arm, PlaceId value, Label yes, Label no);
 
