@@ -215,7 +215,7 @@ char *prompt_write(Briefer *briefer, const Excerpt *excerpts, unsigned count, co
 {
     static const char CLOSING[] = "\nNow find the bug and prove it, or admit that you could not.\n";
     const Target *target = excerpts[0].listing->target;
-    g_auto(Subject) subject = subject_new(briefer, excerpts, count);
+    g_auto(Subject) subject = subject_of_excerpts(briefer, excerpts, count);
     GString *text = challenge(&subject, target, brief);
     g_autofree char *steering = steering_for(briefer->options, target->file);
     if (*steering) {

@@ -71,7 +71,7 @@ static int compare_weight_then_size(const void *a, const void *b, void *program)
     return (left_size < right_size) - (left_size > right_size);
 }
 
-Subject subject_new(Briefer *briefer, const Excerpt *excerpts, unsigned count)
+Subject subject_of_excerpts(Briefer *briefer, const Excerpt *excerpts, unsigned count)
 {
     Subject subject = {briefer, g_array_new(false, false, sizeof(Lines)),
                        g_array_new(false, false, sizeof(Focus))};

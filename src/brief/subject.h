@@ -37,7 +37,7 @@ typedef struct {
     GArray *functions; /* of Focus, the weightiest first; no tests */
 } Subject;
 
-Subject subject_new(Briefer *briefer, const Excerpt *excerpts, unsigned count);
+Subject subject_of_excerpts(Briefer *briefer, const Excerpt *excerpts, unsigned count);
 void subject_clear(Subject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
 
