@@ -113,7 +113,7 @@ def llama_server(ollama):
         *("--model", single_precision_weights()),
         *("--chat-template-file", HERE / "tools.jinja"),
         *f"--host 127.0.0.1 --port {port} --ctx-size {WINDOW} --threads 1 --parallel 1".split(),
-        *"--seed 1 --offline --flash-attn off --cache-type-k f32 --cache-type-v f32".split(),
+        *"--temp 0 --offline --flash-attn off --cache-type-k f32 --cache-type-v f32".split(),
     ]
     with serving(command, environment(STORE), f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}"

@@ -61,9 +61,7 @@ def test_real_text(read_alike, llama_server, post, provider):
 
 @pytest.mark.parametrize("provider", REQUESTS)
 def test_real_tool_calls(read_alike, llama_server, post, provider):
-    """The small model would never choose to call a tool, so the server is told to insist."""
     url = llama_server + PROTOCOLS[provider].base + PROTOCOLS[provider].route
-    insist = {"type": "any"} if provider == "anthropic" else "required"
-    extra = {"stream": True, "tools": TOOLS[provider], "tool_choice": insist}
+    extra = {"stream": True, "tools": TOOLS[provider]}
     reply = read_alike(provider, post(url, REQUESTS[provider] | extra))
     assert reply["calls"][0]["arguments"]["name"] in ("main", "recv")
