@@ -63,6 +63,21 @@ static int compare_flows(const void *left, const void *right)
     return (a->sink_op > b->sink_op) - (a->sink_op < b->sink_op);
 }
 
+/* `to[..n].copy_from_slice(&from[..n])` is one bug. */
+static void keep_one_lead_per_line(GArray *flows)
+{
+    const Flow *last = NULL;
+    for (unsigned i = 0; i < flows->len; i++) {
+        Flow *flow = &g_array_index(flows, Flow, i);
+        if (flow->lead && last && last->bug_class == flow->bug_class &&
+            flow_sink(last)->file == flow_sink(flow)->file &&
+            flow_sink(last)->line == flow_sink(flow)->line) {
+            flow->lead = false;
+        }
+        last = flow->lead ? flow : last;
+    }
+}
+
 static void collect_flows(Flows *flows)
 {
     const GArray *hits = flows->solution->hits;
@@ -73,6 +88,7 @@ static void collect_flows(Flows *flows)
         g_array_append_val(flows->flows, flow);
     }
     g_array_sort(flows->flows, compare_flows);
+    keep_one_lead_per_line(flows->flows);
 }
 
 Flows *flows_new(const Program *program, const Rules *rules)

@@ -89,6 +89,7 @@ typedef enum {
     OWNER_ANY,      /* .read_obj */
     OWNER_NAMED,    /* fs.read, Ring.pop */
     OWNER_VARIABLE, /* $req.query */
+    OWNER_RESULT,   /* getWriter().println */
 } OwnerKind;
 
 typedef struct Pattern {

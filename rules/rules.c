@@ -30,6 +30,17 @@ static void append_dotted(GString *out, const char *text)
     }
 }
 
+static OwnerKind kind_of_owner(const char *owner)
+{
+    if (!*owner) {
+        return OWNER_ANY;
+    }
+    if (g_str_has_suffix(owner, "()")) {
+        return OWNER_RESULT;
+    }
+    return *owner == '$' && owner[1] ? OWNER_VARIABLE : OWNER_NAMED;
+}
+
 /* Cuts `text` in two, and returns the last name. */
 static char *split_owner(char *text, Pattern *pattern)
 {
@@ -38,9 +49,7 @@ static char *split_owner(char *text, Pattern *pattern)
         return text;
     }
     *dot = '\0';
-    pattern->owner_kind = !*text                    ? OWNER_ANY
-                          : *text == '$' && text[1] ? OWNER_VARIABLE
-                                                    : OWNER_NAMED;
+    pattern->owner_kind = kind_of_owner(text);
     pattern->owner = pattern->owner_kind == OWNER_VARIABLE ? text + 1 : text;
     const char *inner_dot = strrchr(pattern->owner, '.');
     pattern->owner_type = inner_dot ? inner_dot + 1 : pattern->owner;
@@ -54,8 +63,8 @@ static bool add_pattern(Rules *rules, const Rule *rule, const char *text, const 
         g_autofree char *advice = text_suggest(text, SYNTAX_NAMES);
         return yaml_fail(node, error, "unknown syntax \"%s\"; %s", text, advice);
     }
-    const char *forbidden = rule->subject == SUBJECT_FUNCTION ? " ()," : " (),*";
-    if (!*text || g_str_has_suffix(text, ".") || strpbrk(text, forbidden)) {
+    const char *forbidden = rule->subject == SUBJECT_FUNCTION ? " ," : " ,*";
+    if (!*text || strchr(".()", text[strlen(text) - 1]) || strpbrk(text, forbidden)) {
         return yaml_fail(node, error,
                          "\"%s\" is no name; write one such as open, fs.open, File.open or .open",
                          text);

@@ -17,6 +17,17 @@ static void forget_temporaries(const Plan *plan, State *state, OpId end)
     state->count = kept;
 }
 
+/* What is stored deep in an object, or by an object's own reading, is found through the shared
+ * field. Handing it back too would involve every caller up to main(). */
+static bool is_left_to_field(const Run *run, const Entry *entry)
+{
+    const Function *function = run->plan->function;
+    bool is_self = plan_place(run->plan, plan_root(run->plan, entry->cell))->kind == PLACE_SELF;
+    return entry->field != NONE && cell_depth(entry->cell) > 0 &&
+           !(function->flags & FUNCTION_CONSTRUCTOR) &&
+           (cell_depth(entry->cell) > 1 || entry->taint.stores || (is_self && !run_is_seeded(run)));
+}
+
 /* Adds what has been written through parameters to the exits seen so far. A check on any way out
  * counts, because the others are taken to be failures: `*out = n; if (n > MAX) return -1;`. */
 static void note_exit(Run *run)
@@ -26,7 +37,8 @@ static void note_exit(Run *run)
         if (cell_root(entry.cell) >= run->plan->function->parameter_count) {
             break;
         }
-        if (!entry.written || !entry.taint.step || !plan_escapes(run->plan, entry.cell)) {
+        if (!entry.written || !entry.taint.step || !plan_escapes(run->plan, entry.cell) ||
+            is_left_to_field(run, &entry)) {
             continue;
         }
         entry.cell += cell_of_root(1);

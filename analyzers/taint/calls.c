@@ -51,31 +51,24 @@ static Number number_of_callee(const Run *run)
                : (Number){0};
 }
 
-/* What an unknown function makes of operand `position`. */
+/* What an unknown function makes of operand `position`. Members stay members, as in a wrapper. */
 static void add_derived(Run *run, unsigned position, Value *result)
 {
     Value value;
-    value.count = 0;
     value_read(run, operand_at(run, position), &value);
-    const char *name = facts_text(run->facts, run->op->name);
-    /* Ok((a, b)) and pair.clone() keep positions apart; join([a, b]) does not. */
-    bool wraps = position == 0 ? run->op->operand_count == 1
-                               : run->facts->language == LANGUAGE_RUST && g_ascii_isupper(*name);
     for (unsigned i = 0; i < value.count; i++) {
         Entry part = value.parts[i];
-        Cell path = wraps ? part.cell : path_in_element(part.cell);
-        if (!path && (!part.taint.is_number || part.cell)) {
-            part.taint.identity = identity_mix(part.taint.identity, run->op->name);
-            part.taint.identity = identity_mix(part.taint.identity, run_operand(run, 1));
-            part.taint.limits = LIMIT_LOWER;
+        if (!part.cell && !part.taint.is_number) {
+            uint64_t call = (uint64_t)run->op->name << 32 | run_operand(run, 1);
+            part.taint.identity = identity_mix(part.taint.identity, call);
             part.taint.width = 0;
-            part.taint.is_number = false;
+            taint_forget_bounds(run, &part.taint);
         }
-        if (!path) {
-            part.taint.safe |= run_fixed_host(run, 0, position);
+        if (!part.cell) {
+            part.taint.safe |= run_fixed_host(run, position);
             taint_fit(run, &part.taint, number_of_callee(run));
         }
-        value_add(result, path, part.taint, part.field);
+        value_add(result, part.cell, part.taint, part.field);
     }
 }
 
@@ -115,7 +108,9 @@ static void exchange_with_closures(Run *run, Value *result)
             if (i == 0) {
                 result->count = 0;
             }
-            value_read(run, facts_operand(run->facts, closure, 0), result);
+            Value returned;
+            value_read(run, facts_operand(run->facts, closure, 0), &returned);
+            add_all(result, &returned);
         }
     }
 }
@@ -229,6 +224,20 @@ static void apply_output(Run *run, const Call *call, uint32_t root, const Value 
     }
 }
 
+/* The callee may have been run for a more dangerous argument than this caller's. */
+static void inherit_safety(Taint *taint, const Taint *given)
+{
+    taint->safe |= given->safe;
+    taint->doubts |= given->doubts;
+    taint->stores = MAX(taint->stores, given->stores);
+    if (given->is_number || !taint->is_number) {
+        taint_assure(taint, (Assurance){given->checked, given->limits & ~LIMIT_LOWER});
+    }
+    if (given->is_number && given->width && taint->identity == SEED_IDENTITY) {
+        taint->width = given->width;
+    }
+}
+
 /* `given` is what the caller passed, if the context is a seeded one. */
 static Taint taint_on_return(Run *run, const Call *call, Taint taint, const Taint *given)
 {
@@ -240,6 +249,7 @@ static Taint taint_on_return(Run *run, const Call *call, Taint taint, const Tain
                  .kind = STEP_RESULT};
     taint.step = trail_add(run->solver->solution->trail, step);
     if (given) {
+        inherit_safety(&taint, given);
         taint.identity = taint.identity == SEED_IDENTITY
                              ? given->identity
                              : identity_mix(given->identity, taint.identity);
@@ -296,21 +306,19 @@ static Taint taint_with_members(const Value *value, const Entry *whole)
     return taint;
 }
 
-/* Whether the callee will find this member in the shared field anyway. */
+/* Whether the callee will find this member in the shared field anyway. A program's central struct
+ * would otherwise take each of its members into every function. */
 static bool is_shared(const Run *run, PlaceId argument, const Entry *part)
 {
     return part->cell && part->field != NONE &&
            plan_escapes(run->plan, plan_slot(run->plan, argument)->cell) &&
-           (cell_depth(part->cell) > 1 ||
-            solver_field(run->solver, part->field)->taint.doubts <= part->taint.doubts) &&
-           solver_field(run->solver, part->field)->taint.step;
+           (part->written || cell_depth(part->cell) > 1 || part->taint.stores);
 }
 
 static void pass_argument(Run *run, const Call *call, uint32_t parameter, PlaceId argument,
                           uint8_t doubts, Value *result)
 {
     Value value;
-    value.count = 0;
     value_read(run, argument, &value);
     for (unsigned i = 0; i < value.count; i++) {
         const Entry *part = &value.parts[i];
@@ -380,17 +388,6 @@ static void apply_callees(Run *run, Value *result)
     }
 }
 
-/* A comparison that is an argument is taken for an assertion: ensure!(n < max), BUG_ON(n > max). */
-static void trust_compared_arguments(Run *run)
-{
-    for (unsigned i = 1; i < run->op->operand_count; i++) {
-        const Op *op = plan_definition(run->plan, run_operand(run, i), run->op);
-        if (op && op->kind == OP_COMPARE) {
-            check_comparison(run, op, true);
-        }
-    }
-}
-
 void run_call(Run *run)
 {
     if (run_operand(run, 0) == NONE) {
@@ -402,7 +399,7 @@ void run_call(Run *run)
             inspect_operands(run, matches.at[i].rule);
         }
     }
-    trust_compared_arguments(run);
+
     Value result;
     result.count = 0;
     bool is_modelled = false;

@@ -10,6 +10,11 @@
 
 static const Assurance EVERYTHING = {~(ClassSet)0, LIMIT_ALL};
 
+typedef enum {
+    EFFECT_NOTE = 1 << 0, /* the test is made: tell callers, and other users of the field */
+    EFFECT_HOLD = 1 << 1, /* it has been passed: change the state */
+} Effect;
+
 static void assurance_add(Assurance *assurance, Assurance other)
 {
     assurance->classes |= other.classes;
@@ -99,10 +104,9 @@ static void record(Run *run, PlaceId place, Cell cell, Taint taint, Assurance as
     state_put(state, &(Entry){cell_of_identity(taint.identity), taint, NONE, .transient = true});
 }
 
-static void assure_place(Run *run, PlaceId place, Cell path, Assurance assurance, bool holds)
+static void assure_place(Run *run, PlaceId place, Cell path, Assurance assurance, Effect effect)
 {
     Value value;
-    value.count = 0;
     value_read(run, place, &value);
     Taint taint = {0};
     for (unsigned i = 0; i < value.count; i++) {
@@ -117,8 +121,10 @@ static void assure_place(Run *run, PlaceId place, Cell path, Assurance assurance
         return;
     }
     Cell cell = cell_extend(plan_slot(run->plan, place)->cell, path);
-    note_test(run, place, cell, &taint, assurance);
-    if (holds) {
+    if (effect & EFFECT_NOTE) {
+        note_test(run, place, cell, &taint, assurance);
+    }
+    if (effect & EFFECT_HOLD) {
         record(run, place, cell, taint, assurance);
     }
 }
@@ -136,7 +142,9 @@ static bool is_transparent(Run *run, const Op *op, Assurance assurance)
         return !strchr("&|^%", *facts_text(run->facts, op->name));
     case OP_CALL:
         /* A bound on data.len() is none on the data; a check of clean(path) is one of the path. */
-        return assurance.classes && value_read_whole(run, op->result).step;
+        return assurance.classes &&
+               !run->reach[op - run->facts->ops.at - run->plan->function->ops.first].hit &&
+               value_read_whole(run, op->result).step;
     default:
         return false;
     }
@@ -148,7 +156,7 @@ static bool is_number(Run *run, PlaceId place)
 }
 
 /* Applies a test of `place` to it and to what it was computed from: `offset + size <= end`. */
-static void assure(Run *run, PlaceId place, Cell path, Assurance assurance, bool holds)
+static void assure(Run *run, PlaceId place, Cell path, Assurance assurance, Effect effect)
 {
     struct {
         PlaceId place;
@@ -157,10 +165,10 @@ static void assure(Run *run, PlaceId place, Cell path, Assurance assurance, bool
     unsigned count = 1;
     for (unsigned next = 0; next < count && (assurance.classes || assurance.limits); next++) {
         place = origins[next].place;
-        if (place == NONE) {
+        if (place == NONE || place_is_literal(run->facts, place)) {
             continue;
         }
-        assure_place(run, place, path, assurance, holds);
+        assure_place(run, place, path, assurance, effect);
         const Op *op = plan_definition(run->plan, place, origins[next].user);
         if (!op && plan_place(run->plan, place)->kind == PLACE_FIELD &&
             plan_place(run->plan, plan_place(run->plan, place)->parent)->kind == PLACE_TEMPORARY &&
@@ -184,7 +192,7 @@ static void assure(Run *run, PlaceId place, Cell path, Assurance assurance, bool
 
 void check_assure(Run *run, PlaceId place, Cell path, Assurance assurance)
 {
-    assure(run, place, path, assurance, true);
+    assure(run, place, path, assurance, EFFECT_NOTE | EFFECT_HOLD);
 }
 
 typedef enum {
@@ -213,11 +221,11 @@ static Relation mirrored(Relation relation)
 /* What is known of a value that stands in `relation` to `other`. */
 static Assurance assurance_of(const Run *run, Relation relation, PlaceId other)
 {
-    if (relation == RELATION_EQUAL) {
-        return EVERYTHING;
-    }
     int64_t literal = 0;
     bool is_literal = place_to_integer(run->facts, other, &literal);
+    if (relation == RELATION_EQUAL) {
+        return is_literal ? (Assurance){0, LIMIT_ALL} : EVERYTHING;
+    }
     bool is_size =
         other != NONE && !is_literal && plan_place(run->plan, other)->kind == PLACE_CONSTANT;
     if (!(relation & RELATION_GREATER)) {
@@ -246,12 +254,20 @@ static Assurance assurance_of_either(const Run *run, const Op *comparison, Place
     return (Assurance){0, is_small ? LIMIT_NONZERO : 0};
 }
 
-void check_comparison(Run *run, const Op *comparison, bool holds)
+/* We do not follow a comparison's result into a variable or a call, but trust that it is heeded:
+ * `ok = n < max`, `ensure!(n < max)`, `BUG_ON(n > max)`. */
+static bool is_verdict(const Run *run, const Op *op)
 {
+    return op->kind == OP_COMPARE && op->result != NONE &&
+           plan_slot(run->plan, op->result)->is_verdict;
+}
+
+void check_comparison(Run *run)
+{
+    Effect effect = EFFECT_NOTE | (is_verdict(run, run->op) ? EFFECT_HOLD : 0);
     for (unsigned i = 0; i < 2; i++) {
-        PlaceId other = facts_operand(run->facts, comparison, 1 - i);
-        assure(run, facts_operand(run->facts, comparison, i), 0,
-               assurance_of_either(run, comparison, other), holds);
+        assure(run, run_operand(run, i), 0,
+               assurance_of_either(run, run->op, run_operand(run, 1 - i)), effect);
     }
 }
 
@@ -263,13 +279,13 @@ static void assure_outcome(Run *run, const Op *comparison, bool outcome)
         /* `name in ALLOWED` where it holds; `".." in name` where it does not. */
         bool is_search = place_is_literal(run->facts, left);
         if (outcome != is_search) {
-            check_assure(run, is_search ? right : left, 0, EVERYTHING);
+            assure(run, is_search ? right : left, 0, EVERYTHING, EFFECT_HOLD);
         }
         return;
     }
     Relation relation = relation_of(run->facts, comparison, outcome);
-    check_assure(run, left, 0, assurance_of(run, relation, right));
-    check_assure(run, right, 0, assurance_of(run, mirrored(relation), left));
+    assure(run, left, 0, assurance_of(run, relation, right), EFFECT_HOLD);
+    assure(run, right, 0, assurance_of(run, mirrored(relation), left), EFFECT_HOLD);
 }
 
 /* The comparison whose result the current branch examines, or NULL. */
@@ -290,31 +306,6 @@ static const Op *examined_comparison(const Run *run, bool *outcome)
     return NULL;
 }
 
-/* Whether an edge leads to `t = true` or `t = false`, as the parts of `ok = a && b` do. */
-static bool leads_to_verdict(const Run *run, const Edge *edge)
-{
-    Range ops = run->facts->blocks.at[edge->target].ops;
-    const Op *op = ops.count == 1 ? &run->facts->ops.at[ops.first] : NULL;
-    PlaceId value = op && op->kind == OP_COPY ? facts_operand(run->facts, op, 0) : NONE;
-    if (value == NONE || op->result == NONE ||
-        plan_place(run->plan, op->result)->kind != PLACE_TEMPORARY) {
-        return false;
-    }
-    const char *text = facts_text(run->facts, plan_place(run->plan, value)->name);
-    return g_str_equal(text, "true") || g_str_equal(text, "false");
-}
-
-static const Edge *opposite_edge(const Run *run, const Block *block, const Edge *edge)
-{
-    for (uint32_t i = 0; i < block->edges.count; i++) {
-        const Edge *other = &run->facts->edges.at[block->edges.first + i];
-        if (other != edge && (other->kind == EDGE_TRUE || other->kind == EDGE_FALSE)) {
-            return other;
-        }
-    }
-    return edge;
-}
-
 static bool is_two_way(const Run *run, const Edge *edge)
 {
     return run->op && run->op->kind == OP_BRANCH &&
@@ -323,7 +314,7 @@ static bool is_two_way(const Run *run, const Edge *edge)
 
 bool check_is_possible(const Run *run, const Block *block, const Edge *edge)
 {
-    if (!is_two_way(run, edge)) {
+    if (!is_two_way(run, edge) || block->edges.count < 2) {
         return true;
     }
     bool outcome = edge->kind == EDGE_TRUE;
@@ -341,8 +332,10 @@ bool check_is_possible(const Run *run, const Block *block, const Edge *edge)
                                          : RELATION_EQUAL;
         return relation_of(run->facts, comparison, outcome) & actual;
     }
-    /* We do not track `ok`, so the short circuit is ignored and all its tests count as made. */
-    return !leads_to_verdict(run, edge) || leads_to_verdict(run, opposite_edge(run, block, edge));
+    /* In `ok = a < b && c < d` the short circuit is ignored, so that both tests count as made. */
+    const Edge *edges = &run->facts->edges.at[block->edges.first];
+    return !(comparison && is_verdict(run, comparison)) ||
+           edge->target == MIN(edges[0].target, edges[1].target);
 }
 
 static bool leads_to_abort(const Run *run, const Edge *edge)
@@ -368,11 +361,7 @@ static void check_comparison_edge(Run *run, const Block *block, const Edge *edge
             return;
         }
     }
-    if (leads_to_verdict(run, edge)) {
-        check_comparison(run, comparison, true);
-    } else {
-        assure_outcome(run, comparison, outcome);
-    }
+    assure_outcome(run, comparison, outcome);
 }
 
 void check_edge(Run *run, const Block *block, const Edge *edge)
@@ -393,6 +382,6 @@ void check_edge(Run *run, const Block *block, const Edge *edge)
     if (comparison) {
         check_comparison_edge(run, block, edge, comparison, outcome);
     } else if (edge->kind == EDGE_TRUE && is_number(run, run_operand(run, 0))) {
-        check_assure(run, run_operand(run, 0), 0, (Assurance){0, LIMIT_NONZERO});
+        assure(run, run_operand(run, 0), 0, (Assurance){0, LIMIT_NONZERO}, EFFECT_HOLD);
     }
 }

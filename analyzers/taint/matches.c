@@ -364,6 +364,8 @@ static void match_function(const Search *s)
 {
     const Function *function = s->function;
     index_places(s);
+    s->names->definitions = (const OpId *)s->definitions->data;
+    s->names->first_place = function->places.first;
     for (uint32_t i = 0; i < function->places.count; i++) {
         match_place(s, function->places.first + i);
     }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define MAX_COPIES 5 /* between a call and a use of its result */
+
 /* Appends `length` bytes of a path, with dots for `::` and for the `#` before an imported name. */
 static void append_dotted(GString *out, const char *path, size_t length)
 {
@@ -135,8 +137,34 @@ bool names_may_match(Names *names, Subject subject, PlaceId place)
     return place != NONE && patterns_of_place(names, subject, place);
 }
 
+/* Whether a place holds what a call of `owner`, which ends in "()", returned. */
+static bool is_result_of(const Names *names, PlaceId place, const char *owner)
+{
+    const Facts *facts = names->facts;
+    for (int i = 0; i < MAX_COPIES && place != NONE; i++) {
+        OpId definition = names->definitions[place - names->first_place];
+        const Op *op = definition == NONE ? NULL : &facts->ops.at[definition];
+        if (!op) {
+            /* Go's `db, err := sql.Open()` takes the member "0" of the result. */
+            const Place *member = &facts->places.at[place];
+            bool is_first =
+                member->kind == PLACE_FIELD && g_str_equal(facts_text(facts, member->name), "0");
+            place = is_first ? member->parent : NONE;
+        } else if (op->kind == OP_CALL) {
+            const char *name = facts_text(facts, op->name);
+            return g_str_has_prefix(owner, name) && g_str_equal(owner + strlen(name), "()");
+        } else {
+            place = op->kind == OP_COPY || op->kind == OP_CAST ? facts_operand(facts, op, 0) : NONE;
+        }
+    }
+    return false;
+}
+
 static bool parent_is(const Names *names, const Pattern *pattern, PlaceId parent)
 {
+    if (pattern->owner_kind == OWNER_RESULT) {
+        return is_result_of(names, parent, pattern->owner_type);
+    }
     if (pattern->owner_kind == OWNER_NAMED) {
         const char *type = program_place_type(names->program, names->file, parent);
         return type && program_type_is(names->program, type, pattern->owner_type);

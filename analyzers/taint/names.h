@@ -13,6 +13,9 @@ typedef struct {
     const Facts *facts;
     uint32_t language;   /* see rule_language() */
     GHashTable *imports; /* alias -> the path that it stands for, with dots */
+    /* For the function being searched: the op that assigns each place, from `first_place` on. */
+    const OpId *definitions;
+    PlaceId first_place;
     GString *scratch;
     GPtrArray *found; /* of const Rule * */
 } Names;

@@ -19,30 +19,28 @@ static const char *literal_text(const Run *run, PlaceId place)
     return literal && literal->kind == PLACE_STRING ? facts_text(run->facts, literal->name) : NULL;
 }
 
-/* One element of a tainted array. What was established of the pointer says nothing of it. */
-static Taint taint_of_element(Taint whole, uint64_t which)
+/* One element of a tainted array. */
+static Taint taint_of_element(const Run *run, Taint whole, uint64_t which)
 {
     whole.identity = identity_mix(whole.identity, which);
     if (!whole.is_number) {
-        whole.limits = LIMIT_LOWER;
+        taint_forget_bounds(run, &whole);
         whole.is_number = whole.width > 0;
     }
     return whole;
 }
 
-static void assign_element(Run *run, const Value *whole, uint64_t which)
+static void assign_element(Run *run, Value *value, uint64_t which)
 {
-    Value element;
-    element.count = 0;
-    for (unsigned i = 0; i < whole->count; i++) {
-        const Entry *part = &whole->parts[i];
-        value_add(&element, path_in_element(part->cell),
-                  part->cell ? part->taint : taint_of_element(part->taint, which), part->field);
+    for (unsigned i = 0; i < value->count; i++) {
+        if (!value->parts[i].cell) {
+            value->parts[i].taint = taint_of_element(run, value->parts[i].taint, which);
+        }
     }
-    value_assign(run, run->op->result, &element);
+    value_assign(run, run->op->result, value);
 }
 
-/* `map["key"]` is the member `key`. */
+/* `map["key"]` is the member `key`, and `pair[1]` the member `1`. */
 static void assign_member(Run *run, const Value *whole, Cell member)
 {
     Value value;
@@ -52,7 +50,7 @@ static void assign_member(Run *run, const Value *whole, Cell member)
     for (unsigned i = 0; i < whole->count; i++) {
         const Entry *part = &whole->parts[i];
         if (!part->cell) {
-            inherited = taint_of_element(part->taint, member);
+            inherited = taint_of_element(run, part->taint, member);
         } else if (cell_contains(member, part->cell)) {
             has_own |= part->cell == member;
             value_add(&value, cell_below(part->cell, member), part->taint, part->field);
@@ -84,7 +82,6 @@ static void run_copy(Run *run)
     }
     check_field_sinks(run, 0);
     Value value;
-    value.count = 0;
     value_read(run, run_operand(run, 0), &value);
     if (run->op->flags & OP_ELEMENT || run->op->kind == OP_LOAD) {
         assign_element(run, &value, 0);
@@ -107,7 +104,6 @@ static void run_index(Run *run)
     PlaceId base = run_operand(run, 0);
     PlaceId key = run_operand(run, 1);
     Value value;
-    value.count = 0;
     value_read(run, base, &value);
     if (op->flags & OP_RANGE) {
         sink_check_syntax(run, SYNTAX_SLICE, key);
@@ -122,8 +118,10 @@ static void run_index(Run *run)
     if (run_is_live(run, key) && base != NONE && !is_map(run, base)) {
         sink_check_syntax(run, op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX, key);
     }
-    if (literal_text(run, key)) {
-        assign_member(run, &value, path_of_name(literal_text(run, key)));
+    bool is_tuple = run->facts->language == LANGUAGE_PYTHON && value.count && value.parts[0].cell;
+    if (literal_text(run, key) || (is_tuple && place_is_literal(run->facts, key))) {
+        assign_member(run, &value,
+                      path_of_name(facts_text(run->facts, plan_place(run->plan, key)->name)));
     } else {
         assign_element(run, &value, key);
     }
@@ -132,45 +130,8 @@ static void run_index(Run *run)
 static void run_store(Run *run)
 {
     Value value;
-    value.count = 0;
     value_read(run, run_operand(run, 1), &value);
     value_store(run, run_operand(run, 0), &value, false);
-}
-
-static bool fixes_host(const char *text)
-{
-    size_t length = strcspn(text, "%{");
-    const char *scheme = g_strstr_len(text, (gssize)length, "//");
-    size_t start = scheme ? (size_t)(scheme - text) + 2 : 0;
-    size_t end = start + strcspn(text + start, "/?#");
-    /* A lone "/" leaves room for "/evil.example". */
-    return end < length && length > 1;
-}
-
-ClassSet run_fixed_host(const Run *run, unsigned first, unsigned position)
-{
-    const Rule *rule = run->solver->syntax_rules[run->facts->language][SYNTAX_FIXED_HOST];
-    for (unsigned i = first; rule && i < position; i++) {
-        PlaceId operand =
-            run->op->kind == OP_CALL ? call_operand(run->facts, run->op, i) : run_operand(run, i);
-        const Op *sum = plan_definition(run->plan, operand, run->op);
-        for (int depth = 0; depth < 4; depth++) {
-            const char *text = literal_text(run, operand);
-            if (text && fixes_host(text)) {
-                return rule->classes;
-            }
-            if (!sum || sum->kind != OP_ARITH) {
-                break;
-            }
-            text = literal_text(run, facts_operand(run->facts, sum, 1));
-            if (text && fixes_host(text)) {
-                return rule->classes;
-            }
-            operand = facts_operand(run->facts, sum, 0);
-            sum = plan_definition(run->plan, operand, sum);
-        }
-    }
-    return 0;
 }
 
 /* The result depends on every operand, as in a template. */
@@ -179,7 +140,7 @@ static void run_blend(Run *run)
     Taint result = {0};
     for (unsigned i = 0; i < run->op->operand_count; i++) {
         Taint taint = value_read_whole(run, run_operand(run, i));
-        taint.safe |= taint.step ? run_fixed_host(run, 0, i) : 0;
+        taint.safe |= taint.step ? run_fixed_host(run, i) : 0;
         taint_merge(&result, &taint);
     }
     assign_whole(run, result);
@@ -250,7 +211,7 @@ static void run_numeric(Run *run, const char *symbol)
     /* Python joins paths with `/` and formats with `%`. */
     bool may_be_text = strchr("+/%", *symbol) && !result.is_number;
     if (may_be_text) {
-        result.safe |= left.step ? 0 : run_fixed_host(run, 0, 1);
+        result.safe |= left.step ? 0 : run_fixed_host(run, 1);
     } else {
         result.safe |= run->solver->text_classes;
         result.is_number = true;
@@ -337,7 +298,6 @@ static void run_arithmetic(Run *run)
 static void run_cast(Run *run)
 {
     Value value;
-    value.count = 0;
     value_read(run, run_operand(run, 0), &value);
     Number number = number_of_type(facts_text(run->facts, run->op->name));
     for (unsigned i = 0; i < value.count; i++) {
@@ -357,38 +317,47 @@ static void run_cast(Run *run)
     value_assign(run, run->op->result, &value);
 }
 
-static void run_construct(Run *run)
+/* Where operand `position` of a construction goes. The elements of a list are the list. */
+static Member constructed_member(const Run *run, unsigned position)
 {
     const Op *op = run->op;
-    OpId id = op - run->facts->ops.at;
+    const Program *program = run->plan->program;
+    FieldId field =
+        program_constructed_field(program, run->plan->file, op - run->facts->ops.at, position);
+    Name label = run->facts->operands.at[op->first_operand + position].label;
+    if (label) {
+        return (Member){path_of_name(facts_text(run->facts, label)), field};
+    }
+    const char *name = field == NONE ? NULL : strrchr(program_field_name(program, field), '.');
+    return name ? (Member){path_of_name(name + 1), field} : (Member){0, NONE};
+}
+
+static void add_constructed(Run *run, Member member, Entry part, Value *result)
+{
+    if (!part.cell && member.field != NONE) {
+        part.field = member.field;
+        Taint shared = part.taint;
+        shared.doubts |= DOUBT_GUESSED; /* the object may never be shared */
+        solver_publish(run, member.field, shared);
+    } else if (!part.cell && !member.path && run->op->operand_count > 1) {
+        part.taint.width = 0; /* from_le_bytes([a, b, c, d]) */
+    }
+    value_add_below(result, member.path, &part);
+}
+
+static void run_construct(Run *run)
+{
     Value result;
     result.count = 0;
-    for (unsigned i = 0; i < op->operand_count; i++) {
-        Value member;
-        member.count = 0;
-        value_read(run, run_operand(run, i), &member);
-        if (!member.count) {
-            continue;
-        }
-        const char *label =
-            facts_text(run->facts, run->facts->operands.at[op->first_operand + i].label);
-        FieldId field = program_constructed_field(run->plan->program, run->plan->file, id, i);
-        if (field != NONE && !*label) {
-            label = strrchr(program_field_name(run->plan->program, field), '.');
-            label = label ? label + 1 : "";
-        }
+    for (unsigned i = 0; i < run->op->operand_count; i++) {
+        Value value;
+        value_read(run, run_operand(run, i), &value);
         check_field_sinks(run, i);
-        for (unsigned j = 0; j < member.count; j++) {
-            Entry part = member.parts[j];
-            Cell path = cell_extend(*label ? path_of_name(label) : path_of_position(i), part.cell);
-            value_add(&result, path, part.taint, part.cell ? part.field : field);
-            if (!part.cell && field != NONE) {
-                part.taint.doubts |= DOUBT_GUESSED; /* the object may never be shared */
-                solver_publish(run, field, part.taint);
-            }
+        for (unsigned j = 0; j < value.count; j++) {
+            add_constructed(run, constructed_member(run, i), value.parts[j], &result);
         }
     }
-    value_assign(run, op->result, &result);
+    value_assign(run, run->op->result, &result);
 }
 
 static void run_closure(Run *run)
@@ -412,12 +381,14 @@ static void run_return(Run *run)
     g_autoptr(State) returned = state_new();
     for (unsigned i = 0; i < run->op->operand_count; i++) {
         Value value;
-        value.count = 0;
         value_read(run, run_operand(run, i), &value);
         for (unsigned j = 0; j < value.count; j++) {
             Entry part = value.parts[j];
-            part.cell =
-                cell_extend(run->op->operand_count > 1 ? path_of_position(i) : 0, part.cell);
+            Cell position = run->op->operand_count > 1 ? path_of_position(i) : 0;
+            if (!cell_has_room(position, part.cell)) {
+                continue;
+            }
+            part.cell = cell_extend(position, part.cell);
             if (part.taint.step) {
                 part.taint.step = run_step(run, STEP_RETURN, 0, part.taint.step);
             }
@@ -440,7 +411,8 @@ static bool touches_taint(const Run *run)
 void run_op(Run *run)
 {
     OpKind kind = run->op->kind;
-    bool may_bring_input = kind == OP_CLOSURE || (kind == OP_CALL && !run_is_seeded(run));
+    bool may_bring_input =
+        kind == OP_CLOSURE || (run_reach(run)->brings_input && !run_is_seeded(run));
     if (!may_bring_input && !touches_taint(run)) {
         return;
     }
@@ -460,7 +432,7 @@ void run_op(Run *run)
         run_arithmetic(run);
         break;
     case OP_COMPARE:
-        check_comparison(run, run->op, false);
+        check_comparison(run);
         break;
     case OP_CAST:
         run_cast(run);

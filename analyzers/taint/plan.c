@@ -3,7 +3,8 @@
 #include <string.h>
 
 #define MAX_LOOK_BACK 48 /* ops, for the assignment that a use sees */
-#define MAX_CHAIN 8      /* of aliases and copies */
+#define MAX_GETTER_OPS 16
+#define MAX_CHAIN 8 /* of aliases and copies */
 
 static Slot *slot_of(Plan *plan, PlaceId place)
 {
@@ -57,8 +58,11 @@ static void describe_places(Plan *plan)
 static void note_use(Plan *plan, PlaceId place, OpId user)
 {
     if (place != NONE) {
+        OpKind kind = plan->facts->ops.at[user].kind;
         Slot *root = slot_of(plan, root_of(plan, place));
-        root->last_use = MAX(root->last_use, user);
+        /* What a closure returns is wanted whenever it is called. */
+        root->last_use = kind == OP_CLOSURE ? NONE : MAX(root->last_use, user);
+        root->is_verdict |= kind == OP_COPY || kind == OP_CALL;
     }
 }
 
@@ -74,8 +78,7 @@ static void describe_ops(Plan *plan)
             result->definition = id;
         }
         for (unsigned i = 0; i < op->operand_count; i++) {
-            /* What a closure returns is wanted whenever it is called. */
-            note_use(plan, facts_operand(plan->facts, op, i), op->kind == OP_CLOSURE ? NONE : id);
+            note_use(plan, facts_operand(plan->facts, op, i), id);
         }
     }
 }
@@ -225,12 +228,35 @@ bool plan_is_reference(const Plan *plan, PlaceId place)
            strchr(facts_text(plan->facts, plan_place(plan, place)->type), '&');
 }
 
-PlaceId plan_target(const Plan *plan, PlaceId root, const Op *user, Cell *path)
+/* The member that a short method of the project lends out: `fn header(&mut self) -> &mut [u8]`. */
+static PlaceId lent_member(const Plan *plan, const Op *call, Member *member)
+{
+    Calls calls = program_calls_at(plan->program, plan->id, call - plan->facts->ops.at);
+    if (!calls.count || calls.at[0].kind == CALL_GUESS || calls.at[0].kind == CALL_VALUE) {
+        return call_operand(plan->facts, call, 0);
+    }
+    FileId file = program_function_file(plan->program, calls.at[0].callee);
+    const Facts *facts = program_facts(plan->program, file);
+    const Function *getter = program_function(plan->program, calls.at[0].callee);
+    Range places = getter->places;
+    for (PlaceId id = places.first;
+         getter->ops.count <= MAX_GETTER_OPS && id < places.first + places.count; id++) {
+        const Place *place = &facts->places.at[id];
+        if (place->kind == PLACE_FIELD && facts->places.at[place->parent].kind == PLACE_SELF) {
+            *member = (Member){path_of_name(facts_text(facts, place->name)),
+                               program_place_field(plan->program, file, id)};
+            return call_operand(plan->facts, call, 0);
+        }
+    }
+    return NONE;
+}
+
+PlaceId plan_target(const Plan *plan, PlaceId root, const Op *user, Member *member)
 {
     const Op *op = plan_definition(plan, root, user);
     bool is_view = plan_place(plan, root)->kind == PLACE_TEMPORARY || plan_is_pointer(plan, root) ||
                    (op && program_place_window(plan->program, plan->file, root) != NONE);
-    *path = 0;
+
     if (!op || !is_view) {
         return NONE;
     }
@@ -238,7 +264,7 @@ PlaceId plan_target(const Plan *plan, PlaceId root, const Op *user, Cell *path)
     switch (op->kind) {
     case OP_INDEX:
         if (key != NONE && plan_place(plan, key)->kind == PLACE_STRING) {
-            *path = path_of_name(facts_text(plan->facts, plan_place(plan, key)->name));
+            member->path = path_of_name(facts_text(plan->facts, plan_place(plan, key)->name));
         }
         return facts_operand(plan->facts, op, 0);
     case OP_COPY:
@@ -248,7 +274,7 @@ PlaceId plan_target(const Plan *plan, PlaceId root, const Op *user, Cell *path)
     case OP_ARITH:
         return facts_operand(plan->facts, op, 0);
     case OP_CALL:
-        return call_operand(plan->facts, op, 0);
+        return lent_member(plan, op, member);
     default:
         return NONE;
     }

@@ -16,7 +16,8 @@ typedef struct {
     uint32_t input;  /* its position among the function's matches if it holds input, or NONE */
     Number number;
     bool reassigned;
-    bool tested; /* a branch depends on it */
+    bool tested;     /* a branch depends on it */
+    bool is_verdict; /* it is assigned or passed on, as a comparison is in `ok = a < b` */
 } Slot;
 
 typedef struct {
@@ -54,9 +55,14 @@ static inline PlaceId plan_root(const Plan *plan, Cell cell)
 /* The op that most likely gave `place` the value that op `user` sees, or NULL. */
 const Op *plan_definition(const Plan *plan, PlaceId place, const Op *user);
 
+typedef struct {
+    Cell path;
+    FieldId field; /* or NONE */
+} Member;
+
 /* What a write through the variable `root` also changes: `buffer` for `buffer + n` and
- * `buffer.as_mut()`. Sets `path` to where in it. NONE if nothing. */
-PlaceId plan_target(const Plan *plan, PlaceId root, const Op *user, Cell *path);
+ * `buffer.as_mut()`. Sets `member` if it is only that member of it. NONE if nothing. */
+PlaceId plan_target(const Plan *plan, PlaceId root, const Op *user, Member *member);
 
 /* Whether what is stored in a cell outlives the call. */
 bool plan_escapes(const Plan *plan, Cell cell);

@@ -26,7 +26,7 @@ typedef struct Context {
     GPtrArray *waiting; /* of Context *: to run again when the summary grows. Or NULL */
     struct Context *next;
     uint8_t runs;
-    bool queued;
+    GQueue *queued; /* where it waits, or NULL */
 } Context;
 
 /* A field of a type, or a global, for all objects and all times at once. */
@@ -53,6 +53,7 @@ typedef struct {
     Visit *visits;       /* by FunctionId */
     SharedField *fields; /* by FieldId; see program_field_storage() */
     GQueue queue;        /* of Context * */
+    GQueue later;        /* likewise, for doubted input, which certain input often makes needless */
     unsigned depth;      /* of runs that wait for a callee's */
 } Solver;
 
@@ -103,6 +104,11 @@ static inline PlaceId run_operand(const Run *run, unsigned position)
     return facts_operand(run->facts, run->op, position);
 }
 
+static inline Reach *run_reach(const Run *run)
+{
+    return &run->reach[run->op - run->facts->ops.at - run->plan->function->ops.first];
+}
+
 static inline bool run_is_live(const Run *run, PlaceId place)
 {
     return place != NONE && run->live[cell_root(plan_slot(run->plan, place)->cell)];
@@ -118,10 +124,13 @@ Taint run_source(Run *run, const Rule *rule, PlaceId subject, uint32_t offset);
 
 void value_add(Value *value, Cell path, Taint taint, FieldId field);
 
+/* Adds `part` as it is found in member `path`. */
+void value_add_below(Value *value, Cell path, const Entry *part);
+
 /* The taint of the value as a whole, or of any member that belongs to no declared type. */
 Taint value_whole(const Value *value);
 
-/* Adds what `place`, which may be NONE, holds. */
+/* Sets `value` to what `place`, which may be NONE, holds. */
 void value_read(Run *run, PlaceId place, Value *value);
 Taint value_read_whole(Run *run, PlaceId place);
 
@@ -134,6 +143,9 @@ void value_store(Run *run, PlaceId place, const Value *value, bool replaces);
 /* Whether a read of `place` finds input even where the state has none. */
 bool value_is_ambient(const Run *run, PlaceId place);
 
+/* For a number that is taken out of a buffer: tests of the buffer say nothing of it. */
+void taint_forget_bounds(const Run *run, Taint *taint);
+
 /* Narrows a taint to what a type of number can hold. */
 void taint_fit(const Run *run, Taint *taint, Number number);
 
@@ -142,8 +154,11 @@ void taint_fit(const Run *run, Taint *taint, Number number);
 void run_op(Run *run);
 void run_call(Run *run);
 
-/* Whether the operands before `position` spell enough of a URL to fix its host. */
-ClassSet run_fixed_host(const Run *run, unsigned first, unsigned position);
+/* ---- urls.c ---- */
+
+/* What operand `position` of a sum, a template or a call is safe for if it comes too late in a URL
+ * to choose the host. */
+ClassSet run_fixed_host(const Run *run, unsigned position);
 
 /* ---- checks.c ---- */
 
@@ -153,9 +168,8 @@ bool check_is_possible(const Run *run, const Block *block, const Edge *edge);
 /* Records in the state what taking that edge establishes. */
 void check_edge(Run *run, const Block *block, const Edge *edge);
 
-/* Notes, for callers and for other users of a field, that a comparison was made. With `holds`, the
- * state takes it as passed. */
-void check_comparison(Run *run, const Op *comparison, bool holds);
+/* Notes, for callers and for other users of a field, that the current comparison is made. */
+void check_comparison(Run *run);
 
 /* Records that member `path` of `place` has passed a test. */
 void check_assure(Run *run, PlaceId place, Cell path, Assurance assurance);

@@ -31,7 +31,7 @@ static uint64_t hit_danger(const Hit *hit)
 static void record(Run *run, Hit hit)
 {
     GArray *hits = run->solver->solution->hits;
-    Reach *reach = &run->reach[hit.op - run->plan->function->ops.first];
+    Reach *reach = run_reach(run);
     if (!reach->hit) {
         g_array_append_val(hits, hit);
         reach->hit = hits->len;

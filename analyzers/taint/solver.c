@@ -1,18 +1,33 @@
 #include "analyzers/taint/run.h"
 
 /* Together these make the work linear in the code, whatever it is. Past them, flows are lost. */
-#define MAX_RUNS 8      /* of one context */
-#define MAX_CONTEXTS 32 /* of one function; half as many if they are doubted */
-#define MAX_OPS 200000  /* in all the contexts of one function */
-#define MAX_STORES 3    /* shared fields on one path */
-#define MAX_DEPTH 24    /* of calls followed on our own stack; deeper ones wait in the queue */
+#define MAX_RUNS 6             /* of one context */
+#define MAX_CONTEXTS 24        /* of one function */
+#define MAX_DOUBTED_CONTEXTS 3 /* the same, for input that can make no lead */
+#define MAX_OPS 200000         /* in all the contexts of one function */
+#define MAX_STORES 2           /* shared fields on one path; a doubted path may cross only one */
+#define MAX_DEPTH 24           /* of calls followed on our own stack; deeper ones wait in a queue */
 
-static void enqueue(Solver *solver, Context *context)
+static void enqueue(Solver *solver, Context *context, bool is_doubted)
 {
-    if (!context->queued && context->runs < MAX_RUNS) {
-        context->queued = true;
-        g_queue_push_tail(&solver->queue, context);
+    GQueue *queue = is_doubted ? &solver->later : &solver->queue;
+    if (context->runs < MAX_RUNS && context->queued != queue && context->queued != &solver->queue) {
+        context->queued = queue;
+        g_queue_push_tail(queue, context);
     }
+}
+
+static Context *dequeue(Solver *solver)
+{
+    while (solver->queue.length || solver->later.length) {
+        GQueue *queue = solver->queue.length ? &solver->queue : &solver->later;
+        Context *context = g_queue_pop_head(queue);
+        if (context->queued == queue) {
+            context->queued = NULL;
+            return context;
+        }
+    }
+    return NULL;
 }
 
 static Context *context_new(FunctionId function, Entry seed)
@@ -40,29 +55,55 @@ static bool can_run(const Function *function)
            function->ops.count && function->places.count < CELL_MAX_ROOT;
 }
 
-/* Has a function run, or run again, for the input that it reads itself. */
-static void wake(Solver *solver, FunctionId function)
+static Reach *reach_of(const Solver *solver, FunctionId function)
 {
-    Visit *visit = &solver->visits[function];
-    if (!visit->own && can_run(program_function(solver->program, function))) {
-        visit->own = context_new(function, (Entry){0});
+    void **reach = &solver->solution->reach->pdata[function];
+    if (!*reach) {
+        *reach = g_new0(Reach, program_function(solver->program, function)->ops.count);
     }
-    if (visit->own) {
-        enqueue(solver, visit->own);
+    return *reach;
+}
+
+/* Has a function run, or run again, for the input that it reads itself. `call` is where that comes
+ * from, or NONE. */
+static void wake(Solver *solver, FunctionId id, OpId call, bool is_doubted)
+{
+    const Function *function = program_function(solver->program, id);
+    Visit *visit = &solver->visits[id];
+    if (!can_run(function)) {
+        return;
     }
+    if (!visit->own) {
+        visit->own = context_new(id, (Entry){0});
+    }
+    if (call != NONE) {
+        reach_of(solver, id)[call - function->ops.first].brings_input = true;
+    }
+    enqueue(solver, visit->own, is_doubted);
+}
+
+static bool is_all_doubted(const State *summary)
+{
+    for (uint32_t i = 0; i < summary->count; i++) {
+        if (summary->at[i].taint.step && !summary->at[i].taint.doubts) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void wake_dependents(Solver *solver, const Context *context)
 {
+    bool is_doubted = is_all_doubted(context->summary);
     for (unsigned i = 0; context->waiting && i < context->waiting->len; i++) {
-        enqueue(solver, context->waiting->pdata[i]);
+        enqueue(solver, context->waiting->pdata[i], is_doubted);
     }
-    if (!context->seed.taint.step) {
-        Calls calls = program_calls_to(solver->program, context->function);
-        for (uint32_t i = 0; i < calls.count; i++) {
-            if (calls.at[i].kind != CALL_VALUE) {
-                wake(solver, calls.at[i].caller);
-            }
+    Calls calls = context->seed.taint.step ? (Calls){0}
+                                           : program_calls_to(solver->program, context->function);
+    for (uint32_t i = 0; i < calls.count; i++) {
+        const Call *call = &calls.at[i];
+        if (call->kind != CALL_VALUE) {
+            wake(solver, call->caller, call->op, is_doubted || call->kind == CALL_GUESS);
         }
     }
 }
@@ -71,27 +112,24 @@ static void run_now(Solver *solver, Context *context)
 {
     FunctionId id = context->function;
     Visit *visit = &solver->visits[id];
-    GPtrArray *reach = solver->solution->reach;
     if (!visit->plan) {
         visit->plan = plan_new(solver->program, solver->matches, solver->unions, id);
-        reach->pdata[id] = g_new0(Reach, visit->plan->function->ops.count);
     }
     context->runs++;
     solver->depth++;
-    bool grew = run_context(solver, context, visit->plan, reach->pdata[id]);
+    bool grew = run_context(solver, context, visit->plan, reach_of(solver, id));
     solver->depth--;
     if (grew) {
         wake_dependents(solver, context);
     }
 }
 
-static bool is_same_seed(const Entry *a, const Entry *b)
+/* Whether a run for `seed` serves for `other` too. Doubted input is not worth telling apart. */
+static bool seed_covers(const Entry *seed, const Entry *other)
 {
-    const Taint *x = &a->taint;
-    const Taint *y = &b->taint;
-    return a->cell == b->cell && x->safe == y->safe && x->checked == y->checked &&
-           x->limits == y->limits && x->width == y->width && x->doubts == y->doubts &&
-           x->stores == y->stores && x->is_number == y->is_number;
+    return seed->cell == other->cell &&
+           (taint_covers(&seed->taint, &other->taint) ||
+            (other->taint.doubts && seed->taint.doubts == other->taint.doubts));
 }
 
 static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
@@ -102,7 +140,7 @@ static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
         return NULL;
     }
     uint32_t limit = CLAMP(MAX_OPS / function->ops.count, 2, MAX_CONTEXTS);
-    if (visit->seeded_count >= (seed.taint.doubts ? limit / 2 : limit)) {
+    if (visit->seeded_count >= (seed.taint.doubts ? MIN(limit, MAX_DOUBTED_CONTEXTS) : limit)) {
         return NULL;
     }
     Step step = {.previous = seed.taint.step,
@@ -119,7 +157,7 @@ static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
     if (solver->depth < MAX_DEPTH) {
         run_now(solver, context);
     } else {
-        enqueue(solver, context);
+        enqueue(solver, context, seed.taint.doubts);
     }
     return context;
 }
@@ -127,7 +165,7 @@ static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
 const Context *solver_enter(Run *run, FunctionId callee, Entry seed)
 {
     Context *context = run->solver->visits[callee].seeded;
-    while (context && !is_same_seed(&context->seed, &seed)) {
+    while (context && !seed_covers(&context->seed, &seed)) {
         context = context->next;
     }
     if (!context) {
@@ -148,13 +186,13 @@ SharedField *solver_field(const Solver *solver, FieldId field)
     return &solver->fields[program_field_storage(solver->program, field)];
 }
 
-static void wake_readers(Solver *solver, FieldId storage)
+static void wake_readers(Solver *solver, FieldId storage, bool is_doubted)
 {
     for (FieldId field = storage; field != NONE; field = solver->fields[field].next_name) {
         FieldUses uses = program_field_uses(solver->program, field);
         for (uint32_t i = 0; i < uses.count; i++) {
             if (!uses.at[i].write) {
-                wake(solver, uses.at[i].function);
+                wake(solver, uses.at[i].function, NONE, is_doubted);
             }
         }
     }
@@ -163,9 +201,9 @@ static void wake_readers(Solver *solver, FieldId storage)
 void solver_publish(Run *run, FieldId field, Taint taint)
 {
     SharedField *shared = solver_field(run->solver, field);
-    if (taint.stores++ < MAX_STORES && taint_merge(&shared->taint, &taint)) {
+    if (taint.stores++ < (taint.doubts ? 1 : MAX_STORES) && taint_merge(&shared->taint, &taint)) {
         shared->taint.step = run_step(run, STEP_STORE, field, taint.step);
-        wake_readers(run->solver, shared - run->solver->fields);
+        wake_readers(run->solver, shared - run->solver->fields, taint.doubts);
     }
 }
 
@@ -213,25 +251,23 @@ static void find_syntax_rules(Solver *solver, const Rules *rules)
     }
 }
 
-static bool reads_input(MatchList matches)
+static void wake_if_reading(Solver *solver, FunctionId id)
 {
+    MatchList matches = matches_in(solver->matches, id);
     for (uint32_t i = 0; i < matches.count; i++) {
-        if (matches.at[i].kind == MATCH_INPUT || matches.at[i].rule->kind == RULE_SOURCE) {
-            return true;
+        const Match *match = &matches.at[i];
+        if (match->kind == MATCH_INPUT || match->rule->kind == RULE_SOURCE) {
+            wake(solver, id, match->kind == MATCH_OP ? match->at : NONE, match->rule->weak);
         }
     }
-    return false;
 }
 
 static void solve(Solver *solver)
 {
     for (FunctionId id = 0; id < program_function_count(solver->program); id++) {
-        if (reads_input(matches_in(solver->matches, id))) {
-            wake(solver, id);
-        }
+        wake_if_reading(solver, id);
     }
-    for (Context *context; (context = g_queue_pop_head(&solver->queue));) {
-        context->queued = false;
+    for (Context *context; (context = dequeue(solver));) {
         run_now(solver, context);
     }
     GArray *hits = solver->solution->hits;

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     StepId step; /* of its most dangerous operand, or 0 */
     uint32_t danger;
-    uint32_t hit; /* position among the hits, plus one; or 0 */
+    uint32_t hit : 31;         /* position among the hits, plus one; or 0 */
+    uint32_t brings_input : 1; /* a call to a source, or to a function that hands input back */
 } Reach;
 
 typedef struct {

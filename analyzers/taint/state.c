@@ -39,6 +39,14 @@ void taint_assure(Taint *taint, Assurance assurance)
     taint->limits |= assurance.limits;
 }
 
+bool taint_covers(const Taint *taint, const Taint *other)
+{
+    return !(taint->safe & ~other->safe) && !(taint->checked & ~other->checked) &&
+           !(taint->limits & ~other->limits) && !(taint->doubts & ~other->doubts) &&
+           taint->stores <= other->stores && taint->is_number == other->is_number &&
+           (!taint->width || (other->width && taint->width >= other->width));
+}
+
 Cell cell_of_root(uint32_t root)
 {
     return (Cell)root << PATH_BITS;
@@ -93,14 +101,14 @@ bool cell_contains(Cell ancestor, Cell cell)
     return (cell & ~bits_below(cell_depth(ancestor))) == ancestor;
 }
 
-Cell path_in_element(Cell path)
+bool cell_has_room(Cell cell, Cell path)
 {
-    return path < path_of_member(POSITIONS + 1) ? path << MEMBER_BITS & PATH_MASK : path;
+    return cell_depth(cell) + cell_depth(path) <= MAX_DEPTH;
 }
 
 Taint taint_of_member(Taint whole, Cell path)
 {
-    if (path_in_element(path)) {
+    if (path << MEMBER_BITS & PATH_MASK || path > path_of_member(POSITIONS)) {
         whole.identity = identity_mix(whole.identity, path);
         whole.width = 0;
         whole.is_number = false;

@@ -49,6 +49,9 @@ bool taint_merge(Taint *taint, const Taint *other);
 
 void taint_assure(Taint *taint, Assurance assurance);
 
+/* Whether `taint` is at least as dangerous as `other` in every respect. */
+bool taint_covers(const Taint *taint, const Taint *other);
+
 static inline uint32_t identity_mix(uint32_t identity, uint64_t with)
 {
     return (uint32_t)(((identity + 1ULL) * 0x9E3779B97F4A7C15ULL ^ with) * 0xD6E8FEB86659FD93ULL >>
@@ -77,8 +80,8 @@ Cell cell_extend(Cell cell, Cell path);
 Cell cell_below(Cell cell, Cell ancestor);
 bool cell_contains(Cell ancestor, Cell cell);
 
-/* `path` less its first member, if that is a position: what any element of a list may hold. */
-Cell path_in_element(Cell path);
+/* Whether cell_extend() would keep all of `path`. */
+bool cell_has_room(Cell cell, Cell path);
 
 /* What a member inherits from a tainted whole. The positions of a tuple are the whole itself. */
 Taint taint_of_member(Taint whole, Cell path);

@@ -4,7 +4,7 @@
 
 #include "analyzers/taint/operands.h"
 
-#define RECENT_STEPS 16384
+#define RECENT_STEPS 2048
 #define MAX_NESTING 2   /* of helpers whose insides a path shows */
 #define MAX_DETAILED 24 /* steps, after which it shows no more insides */
 #define MAX_STEPS 48    /* after which it skips to the source */

@@ -42,6 +42,13 @@ void value_add(Value *value, Cell path, Taint taint, FieldId field)
     }
 }
 
+void value_add_below(Value *value, Cell path, const Entry *part)
+{
+    if (cell_has_room(path, part->cell) || part->field == NONE) {
+        value_add(value, cell_extend(path, part->cell), part->taint, part->field);
+    }
+}
+
 Taint value_whole(const Value *value)
 {
     Taint whole = {0};
@@ -51,6 +58,12 @@ Taint value_whole(const Value *value)
         }
     }
     return whole;
+}
+
+void taint_forget_bounds(const Run *run, Taint *taint)
+{
+    taint->limits = LIMIT_LOWER;
+    taint->checked &= run->solver->text_classes;
 }
 
 void taint_fit(const Run *run, Taint *taint, Number number)
@@ -121,7 +134,7 @@ static Taint read_ambient(Run *run, PlaceId place)
 
 static void note_reach(Run *run, Taint taint)
 {
-    Reach *reach = &run->reach[run->op - run->facts->ops.at - run->plan->function->ops.first];
+    Reach *reach = run_reach(run);
     uint32_t danger = taint_danger(&taint);
     if (danger > reach->danger) {
         reach->step = taint.step;
@@ -131,6 +144,7 @@ static void note_reach(Run *run, Taint taint)
 
 void value_read(Run *run, PlaceId place, Value *value)
 {
+    value->count = 0;
     if (!run_is_live(run, place)) {
         return;
     }
@@ -151,14 +165,16 @@ void value_read(Run *run, PlaceId place, Value *value)
     for (uint32_t i = state_seek(state, slot->cell + 1);
          i < state->count && cell_contains(slot->cell, state->at[i].cell); i++) {
         const Entry *member = &state->at[i];
-        value_add(value, cell_below(member->cell, slot->cell), member->taint, member->field);
+        if (value->count < G_N_ELEMENTS(value->parts) && (member->taint.step || value->count)) {
+            value->parts[value->count] = *member;
+            value->parts[value->count++].cell = cell_below(member->cell, slot->cell);
+        }
     }
 }
 
 Taint value_read_whole(Run *run, PlaceId place)
 {
     Value value;
-    value.count = 0;
     value_read(run, place, &value);
     return value_whole(&value);
 }
@@ -184,6 +200,9 @@ static void put(Run *run, Cell cell, FieldId field, const Value *value, bool wri
                        written};
         if (entry.taint.step && entry.field != NONE && written) {
             publish(run, &entry);
+        }
+        if (!cell_has_room(cell, part->cell) && entry.field != NONE) {
+            continue; /* the shared field has it, and its siblings should stay clean */
         }
         const Entry *old = state_find(run->state, entry.cell);
         if (old) {
@@ -222,8 +241,8 @@ static void put_in_targets(Run *run, PlaceId place, const Value *value)
     const Op *user = run->op;
     for (int i = 0; i < MAX_VIEWS && user; i++) {
         PlaceId root = plan_root(plan, cell);
-        Cell key = 0;
-        PlaceId target = plan_target(plan, root, user, &key);
+        Member member = {0, NONE};
+        PlaceId target = plan_target(plan, root, user, &member);
         if (target == NONE || place_is_literal(run->facts, target)) {
             return;
         }
@@ -231,8 +250,14 @@ static void put_in_targets(Run *run, PlaceId place, const Value *value)
         if (plan_place(plan, target)->kind == PLACE_GLOBAL && slot->field == NONE) {
             return; /* a module */
         }
-        field = cell_depth(cell) ? field : slot->field;
-        cell = cell_extend(cell_extend(slot->cell, key), cell);
+        if (!cell_depth(cell)) {
+            field = member.path ? member.field : slot->field;
+        }
+        Cell base = cell_extend(slot->cell, member.path);
+        if (!cell_has_room(base, cell)) {
+            return;
+        }
+        cell = cell_extend(base, cell);
         put(run, cell, field, value, true);
         user = plan_definition(plan, root, user);
     }
