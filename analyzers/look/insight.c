@@ -19,7 +19,10 @@ bool look_guards(Query *query, GError **error)
     g_autoptr(GArray) guards = guards_at(query->program, lines.file, lines.first, lines.last);
     for (guint i = 0; i < guards->len; i++) {
         const Guard *guard = &g_array_index(guards, Guard, i);
-        query_add(query, guard->holds ? "true" : "false", guard->file, guard->line);
+        const char *outcome = guard->holds ? "true" : "false";
+        cJSON *result =
+            query_add(query, guard->in_helper ? "in a helper" : outcome, guard->file, guard->line);
+        result_set(result, "note", guard->always || guard->in_helper ? NULL : "on some paths only");
     }
     if (guards->len > 0) {
         query_note(query, "Each is marked with how its test came out on the way here. A check that "
@@ -61,7 +64,7 @@ static void add_flow(Query *query, const Flow *flow)
     g_autofree char *note = g_strdup_printf(
         "input from %s reaches %s; %s%s%s", flow->origin, flow->sink,
         flow->checked ? "check seen" : "no check seen", flow->weak ? "; a weak source" : "",
-        flow->guessed ? "; crosses a guessed call" : "");
+        flow->guessed ? "; rests on a guess" : "");
     json_set_string(result, "note", note);
     json_set_string(result, "origin", flow->origin);
     json_set_string(result, "sink", flow->sink);

@@ -182,13 +182,14 @@ static void consider(const CallSite *site, const Symbol *symbol, CallKind kind, 
     }
 }
 
-/* Whether the functions are one function under several build conditions. */
+/* Whether the functions are one function under several build conditions, or rules of one macro. */
 static bool are_variants(const Program *program, const Choice *choice)
 {
     for (uint32_t i = 1; i < choice->count; i++) {
         const Unit *unit = unit_of(program, choice->functions[i]);
-        if (!program_function(program, choice->functions[i])->condition &&
-            unit->family != LANGUAGE_GO) {
+        const Function *function = program_function(program, choice->functions[i]);
+        if (!function->condition && unit->family != LANGUAGE_GO &&
+            !g_str_has_suffix(facts_text(unit->facts, function->name), "!")) {
             return false;
         }
     }

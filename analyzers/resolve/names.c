@@ -204,6 +204,29 @@ static Symbol *find_in_c(Program *program, FileId file, const char *name, bool a
     return export ? export : find_in_c(program, file, name, true);
 }
 
+/* A Rust macro is seen in all of its crate, and in another that imports it from there. */
+static Symbol *find_macro(Program *program, FileId file, const char *name)
+{
+    const GPtrArray *macros = table_get(program->namespaces[LANGUAGE_RUST].free, name);
+    if (!macros) {
+        return NULL;
+    }
+    const Unit *unit = &program->units[file];
+    g_autofree char *bare = g_strndup(name, strlen(name) - 1);
+    const Import *import = table_get(unit->imports, bare);
+    const char *path = import ? facts_text(unit->facts, import->path) : "crate";
+    g_autofree char *first = g_strndup(path, strcspn(path, ":"));
+    const Symbol *root = modules_rust_root(program, file, first);
+    for (uint32_t i = 0; root && root->site.file != NONE && i < MIN(macros->len, NEIGHBOURS); i++) {
+        Symbol *macro = macros->pdata[i];
+        if (modules_rust_root(program, macro->site.file, "crate") ==
+            modules_rust_root(program, root->site.file, "crate")) {
+            return macro;
+        }
+    }
+    return NULL;
+}
+
 static Symbol *search_global(Program *program, FileId file, const char *name, bool as_type,
                              int depth)
 {
@@ -221,7 +244,8 @@ static Symbol *search_global(Program *program, FileId file, const char *name, bo
         found = table_get(unit->folder->members, name);
     }
     if (!found && unit->family == LANGUAGE_RUST) {
-        found = modules_rust_root(program, file, name);
+        found = g_str_has_suffix(name, "!") ? find_macro(program, file, name)
+                                            : modules_rust_root(program, file, name);
     }
     return found ? found : find_by_wildcard(program, file, name, depth);
 }

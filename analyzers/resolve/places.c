@@ -83,6 +83,29 @@ static Symbol *find_in_namespace(Walk *walk, const Place *parent, const char *na
     return NULL;
 }
 
+/* After a name that the program does not declare. `member` is a method that it gives that name. */
+static Symbol *find_after_outside(Walk *walk, PlaceId id, Symbol *member)
+{
+    const Place *place = place_at(walk, id);
+    const char *name = name_of(walk, place);
+    if (member) {
+        /* One `impl From<Id> for u64` does not make every `u64::from` ours. */
+        return idioms_of(walk->program, walk->file, name) && walk->unit->family == LANGUAGE_RUST
+                   ? NULL
+                   : member;
+    }
+    if (walk->unit->family != LANGUAGE_JAVA) {
+        return place->flags & PLACE_PATH
+                   ? find_in_namespace(walk, place_at(walk, place->parent), name)
+                   : NULL;
+    }
+    /* A class that is named with its package. */
+    g_autoptr(GString) path = g_ascii_isupper(name[0]) ? g_string_new(NULL) : NULL;
+    return path && program_place_path(walk->program, walk->file, id, path)
+               ? names_path(walk->program, walk->file, path->str, true)
+               : NULL;
+}
+
 /* The module or type that a field's parent names, if it names one. */
 static Symbol *scope_of(Walk *walk, const Place *field)
 {
@@ -107,8 +130,7 @@ static Symbol *scope_of(Walk *walk, const Place *field)
 
 static void resolve_in_scope(Walk *walk, PlaceId id, Symbol *scope)
 {
-    const Place *place = place_at(walk, id);
-    const char *name = name_of(walk, place);
+    const char *name = name_of(walk, place_at(walk, id));
     Symbol *found = names_within(walk->program, scope, name);
 
     /* `module.exports = new Store()` lends the module that object's members. */
@@ -120,9 +142,8 @@ static void resolve_in_scope(Walk *walk, PlaceId id, Symbol *scope)
             return;
         }
     }
-    if (!found && (scope->flags & SYMBOL_OUTSIDE) && (place->flags & PLACE_PATH) &&
-        walk->unit->family != LANGUAGE_JAVA) {
-        found = find_in_namespace(walk, place_at(walk, place->parent), name);
+    if (scope->flags & SYMBOL_OUTSIDE) {
+        found = find_after_outside(walk, id, found);
     }
     take_symbol(walk, id, found ? found : symbol_outside(walk->program, walk->file, name));
     if (scope->flags & SYMBOL_INTERFACE) {
@@ -145,10 +166,13 @@ static const Shape *embedded_shape(const Symbol *type, const char *name)
 /* Where every field is declared, a name that only one type has tells the type. */
 static void take_only_field(Walk *walk, PlaceId place, const char *name)
 {
+    if (is_dynamic(walk->unit->family) ||
+        (meaning_at(walk, place)->called && walk->unit->facts->language != LANGUAGE_C)) {
+        return;
+    }
     const GPtrArray *namesakes = table_get(namespace_of(walk->program, walk->file)->members, name);
     Symbol *only = list_length(namesakes) == 1 ? namesakes->pdata[0] : NULL;
-    if (only && (only->flags & SYMBOL_VALUE) && !is_dynamic(walk->unit->family) &&
-        !idioms_of(walk->program, walk->file, name)) {
+    if (only && (only->flags & SYMBOL_VALUE)) {
         take_value(walk, place, only);
     }
 }

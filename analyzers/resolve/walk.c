@@ -435,6 +435,10 @@ static Walk walk_function(Program *program, FunctionId id, GArray *scratch)
         if (result != NONE && meaning_at(&walk, result)->assignments < UINT8_MAX) {
             meaning_at(&walk, result)->assignments++;
         }
+        PlaceId first = operand(&walk, op_at(&walk, op), 0);
+        if (op_at(&walk, op)->kind == OP_CALL && first != NONE) {
+            meaning_at(&walk, first)->called = true;
+        }
     }
     for (OpId op = ops.first; op < ops.first + ops.count; op++) {
         follow_op(&walk, op);

@@ -11,6 +11,7 @@ typedef struct {
     Symbol *named;      /* the module, type, function, method or field that it names */
     Symbol *receiver;   /* for a method that may be overridden, the type it was found on */
     bool exact;         /* the value is of that very type, and of no subtype */
+    bool called;
     bool known;
     uint8_t assignments; /* saturates */
 } Meaning;

@@ -15,18 +15,19 @@
 static const struct {
     const char *title;
     const char *look_up; /* that gives the rest */
-    unsigned percent;
+    unsigned percent;    /* of the budget */
+    unsigned most;       /* entries; a long list is not read */
     void (*fill)(Section *section, const Subject *subject);
 } SECTIONS[] = {
-    {"Shortest chains of calls from where input enters", "callers NAME --depth 3", 9,
+    {"Shortest chains of calls from where input enters", "callers NAME --depth 3", 9, 10,
      section_chains},
-    {"Who else writes and reads the fields used here", "field NAME", 20, section_fields},
-    {"Helpers that check, parse or release", "def NAME", 22, section_helpers},
-    {"Callers elsewhere", "callers NAME", 16, section_callers},
-    {"Other functions called", "callees NAME", 8, section_callees},
-    {"Other implementations of the same methods", "impls NAME", 7, section_siblings},
-    {"Types and constants from elsewhere", "def NAME", 8, section_types},
-    {"Flows of input (\"check seen\" does not mean safe)", "flows PATH", 10, section_flows},
+    {"Who else writes and reads the fields used here", "field NAME", 20, 20, section_fields},
+    {"Helpers that check, parse or release", "def NAME", 22, 12, section_helpers},
+    {"Callers elsewhere", "callers NAME", 16, 16, section_callers},
+    {"Other functions called", "callees NAME", 8, 24, section_callees},
+    {"Other implementations of the same methods", "impls NAME", 7, 6, section_siblings},
+    {"Types and constants from elsewhere", "def NAME", 8, 14, section_types},
+    {"Flows of input (\"check seen\" does not mean safe)", "flows PATH", 10, 12, section_flows},
 };
 
 typedef struct {
@@ -47,8 +48,8 @@ static void entry_free(void *data)
 
 bool section_has_room(Section *section)
 {
-    section->unmade += section->entries->len == MAX_ENTRIES;
-    return section->entries->len < MAX_ENTRIES;
+    section->unmade += section->entries->len == section->most;
+    return section->entries->len < section->most;
 }
 
 void section_add(Section *section, GString *full, GString *terse)
@@ -157,7 +158,7 @@ char *context_write(const Subject *subject, size_t tokens)
     gint64 left = (gint64)tokens - cost_of(text);
     Section sections[G_N_ELEMENTS(SECTIONS)];
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
-        sections[i] = (Section){g_ptr_array_new_with_free_func(entry_free)};
+        sections[i] = (Section){g_ptr_array_new_with_free_func(entry_free), SECTIONS[i].most};
         if (left >= 2 * SECTION_OVERHEAD) {
             SECTIONS[i].fill(&sections[i], subject);
             left -= sections[i].entries->len > 0 ? SECTION_OVERHEAD : 0;

@@ -10,12 +10,10 @@
 /* Empty when the budget allows nothing. The caller frees it. */
 char *context_write(const Subject *subject, size_t tokens);
 
-/* A section makes the text of no more entries than this, since that reads source. */
-#define MAX_ENTRIES 60
-
 typedef struct {
     GPtrArray *entries;
-    unsigned unmade; /* entries past MAX_ENTRIES */
+    unsigned most;
+    unsigned unmade; /* entries past that many */
 } Section;
 
 /* Counts an entry as left out when this is false. */

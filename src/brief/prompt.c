@@ -22,7 +22,7 @@
  * some all the same, and past a point more of it only distracts. */
 #define CONTEXT_PERCENT 60
 #define LEAST_CONTEXT 3000
-#define MOST_CONTEXT 12000
+#define MOST_CONTEXT 8000
 
 /* The threat model and a patch to find variants of may each take this part of the budget. */
 #define ASIDE_SHARE 6

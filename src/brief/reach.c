@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-#define MAX_CHAIN 7
+#define MAX_CHAIN 5
 #define MAX_CALLERS_SHOWN 4
 #define MAX_FILES_NAMED 12
 #define MAX_HOPS 8
@@ -73,7 +73,12 @@ void section_chains(Section *section, const Subject *subject)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < subject->functions->len; i++) {
         FunctionId function = where_chain_enters(subject, subject_focus(subject, i)->id);
-        if (function != NONE && g_hash_table_add(seen, GUINT_TO_POINTER(function)) &&
+        /* That a function is exported, or runs at start-up, is worth saying only of a changed one.
+         */
+        bool telling =
+            function != NONE && (!flows_exposure(subject->briefer->flows, function)->weak ||
+                                 subject_focus(subject, i)->weight == WEIGHT_CHANGED);
+        if (telling && g_hash_table_add(seen, GUINT_TO_POINTER(function)) &&
             section_has_room(section)) {
             section_add(section, chain_to(subject, function), NULL);
         }
@@ -92,10 +97,8 @@ static GArray *outside_callers(const Subject *subject, FunctionId function)
         const Call *call = &calls.at[i];
         FileId file = program_function_file(briefer->program, call->caller);
         if (!subject_shows(subject, file, line_of_op(briefer->program, call->caller, call->op))) {
-            const Exposure *exposure = flows_exposure(briefer->flows, call->caller);
             double score = 4 * g_hash_table_add(files, GUINT_TO_POINTER(file)) +
-                           2 * (exposure->tainted_ops > 0) + (exposure->distance != NONE) +
-                           (call->kind != CALL_GUESS);
+                           subject_exposure(subject, call->caller) + (call->kind != CALL_GUESS);
             tallies_add(tallies, call->caller, score, call);
         }
     }

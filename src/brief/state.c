@@ -40,6 +40,19 @@ static Storage storage_of(GHashTable *sharers, const FieldId *field)
     return names ? (Storage){(const FieldId *)names->data, names->len} : (Storage){field, 1};
 }
 
+/* `self.table.lock().clear()` reads the field on its way to writing it. */
+static bool is_also_written(const Program *program, FieldUses uses, const FieldUse *read)
+{
+    uint32_t line = line_of_op(program, read->function, read->op);
+    for (const FieldUse *use = read; use < uses.at + uses.count && use < read + 4; use++) {
+        if (use->write && use->function == read->function &&
+            line_of_op(program, use->function, use->op) == line) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The functions that use it and are not shown, those that input reaches first. A key is the
  * FieldId and the FunctionId, and the data is the FieldUse. */
 static GArray *outside_uses(const Subject *subject, Storage storage, bool write)
@@ -49,14 +62,13 @@ static GArray *outside_uses(const Subject *subject, Storage storage, bool write)
     for (guint i = 0; i < storage.count; i++) {
         FieldUses uses = program_field_uses(briefer->program, storage.names[i]);
         for (const FieldUse *use = uses.at; use < uses.at + uses.count; use++) {
-            if (use->write != write ||
+            if (use->write != write || (!write && is_also_written(briefer->program, uses, use)) ||
                 subject_shows(subject, file_of(subject, use->function),
                               line_of_op(briefer->program, use->function, use->op))) {
                 continue;
             }
-            const Exposure *exposure = flows_exposure(briefer->flows, use->function);
             const Facts *facts = program_facts(briefer->program, file_of(subject, use->function));
-            double score = 1 + 2 * (exposure->tainted_ops > 0) + (exposure->distance != NONE) +
+            double score = subject_exposure(subject, use->function) +
                            (facts->ops.at[use->op].kind != OP_CONSTRUCT);
             tallies_add(tallies, (guint64)storage.names[i] << 32 | use->function, score, use);
         }
@@ -155,8 +167,7 @@ void section_fields(Section *section, const Subject *subject)
         Storage storage = storage_of(sharers, &field);
         g_autoptr(GArray) writers = outside_uses(subject, storage, true);
         g_autoptr(GArray) readers = outside_uses(subject, storage, false);
-        double outside =
-            writers->len ? 1 + g_array_index(writers, Tally, 0).score : readers->len > 0;
+        double outside = writers->len ? g_array_index(writers, Tally, 0).score : readers->len > 0;
         if (outside > 0) {
             tallies_add(worth, field, tally->score * outside * (storage.count > 1 ? 2 : 1), NULL);
         }

@@ -33,12 +33,12 @@ static GHashTable *changed_functions(const Program *program, const Excerpt *exce
     return changed;
 }
 
-static unsigned weight_of(const Exposure *exposure)
+unsigned subject_exposure(const Subject *subject, FunctionId function)
 {
-    if (exposure->tainted_ops > 0 || exposure->entry) {
-        return WEIGHT_TAINTED;
-    }
-    return exposure->distance != NONE ? WEIGHT_REACHED : WEIGHT_PLAIN;
+    const Exposure *exposure = flows_exposure(subject->briefer->flows, function);
+    bool reached = exposure->distance != NONE && !exposure->weak;
+    bool tainted = exposure->tainted_ops > 0 || (reached && exposure->entry);
+    return WEIGHT_PLAIN + reached + tainted;
 }
 
 static void add_functions(Subject *subject, const Excerpt *excerpt, Lines shown)
@@ -54,7 +54,7 @@ static void add_functions(Subject *subject, const Excerpt *excerpt, Lines shown)
         }
         Focus focus = {id, g_hash_table_contains(changed, GUINT_TO_POINTER(id))
                                ? WEIGHT_CHANGED
-                               : weight_of(flows_exposure(subject->briefer->flows, id))};
+                               : subject_exposure(subject, id)};
         g_array_append_val(subject->functions, focus);
     }
 }

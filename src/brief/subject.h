@@ -27,8 +27,6 @@ typedef struct {
 } Focus;
 
 #define WEIGHT_PLAIN 2
-#define WEIGHT_REACHED 3
-#define WEIGHT_TAINTED 4
 #define WEIGHT_CHANGED 40
 
 typedef struct {
@@ -48,6 +46,9 @@ static inline const Focus *subject_focus(const Subject *subject, guint position)
 {
     return &g_array_index(subject->functions, Focus, position);
 }
+
+/* The weight of a function that no change touches. */
+unsigned subject_exposure(const Subject *subject, FunctionId function);
 
 /* A file's path and a function's name, on one line whatever they hold. The caller frees them. */
 char *subject_path(const Subject *subject, FileId file);

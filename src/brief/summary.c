@@ -111,7 +111,11 @@ static void append_input(GString *text, const Subject *subject)
     g_autoptr(GPtrArray) origins = g_ptr_array_new();
     for (guint i = 0; i < subject->functions->len; i++) {
         const Exposure *exposure = flows_exposure(flows, subject_focus(subject, i)->id);
-        add_once(origins, exposure->origin ? exposure->origin : exposure->entry, MAX_ORIGINS);
+        add_once(origins,
+                 exposure->origin ? exposure->origin
+                 : exposure->weak ? NULL
+                                  : exposure->entry,
+                 MAX_ORIGINS);
     }
     bool direct = origins->len > 0;
     for (guint i = 0; !direct && i < subject->functions->len; i++) {
