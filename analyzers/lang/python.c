@@ -304,15 +304,16 @@ static PlaceId call(Lowering *l, const Node *node)
         return emit_format(l, node, node_field(callee, "object"), arguments);
     }
 
-    g_autoptr(GArray) operands = operands_new();
-    bool constructs = text_is(l, callee, "cls") && own_self(l, callee) != NONE;
-    Name owner = builder_function(l->builder)->owner;
-    operands_add(operands, constructs ? global_named(l, owner) : lower_value(l, callee), 0);
-    if (node_is(arguments, "generator_expression")) {
-        operands_add(operands, lower_value(l, arguments), 0);
-    } else {
-        operands_lower(l, operands, arguments);
+    if (text_is(l, callee, "cls") && own_self(l, callee) != NONE) {
+        return emit_call(l, node, global_named(l, builder_function(l->builder)->owner), arguments,
+                         0);
     }
+    if (!node_is(arguments, "generator_expression")) {
+        return lower_call(l, node);
+    }
+    g_autoptr(GArray) operands = operands_new();
+    operands_add(operands, lower_value(l, callee), 0);
+    operands_add(operands, lower_value(l, arguments), 0);
     return emit_call_with(l, node, operands, 0);
 }
 
@@ -546,7 +547,7 @@ static const Form FORMS[] = {
     {"await", lower_unwrap, {"0"}},
     {"attribute", lower_field, {"object", "attribute"}},
     {"subscript", subscript, {"value", "subscript"}},
-    {"call", call},
+    {"call", call, {"function", "arguments"}},
     {"keyword_argument", lower_labelled, {"name", "value"}},
     {"pair", lower_labelled, {"key", "value"}},
     {"expression_list", tuple},

@@ -98,7 +98,8 @@ propagators:
   - {call: [.read, .readFully], from: self, to: [1, result]}
   - {call: System.arraycopy, from: 1, to: 3}
   - {call: [.get, .getProperty, .getAttribute, .remove, .split, .substring, .charAt], from: self}
-  - {call: [Paths.get, Path.of], from: all}
+  - {call: [Paths.get, .resolve, .resolveSibling, .concat, .formatted, .decode, .readValue, .fromJson], from: [self, all]}
+  - {call: [.replace, .replaceAll, .replaceFirst], from: [self, 2]}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
   - {call: [.executeQuery, .prepareStatement, .createQuery, .queryForList, .queryForObject, .findById, .getResource, .getResourceAsStream], from: none}
   - {call: [FileInputStream, FileOutputStream, FileReader, FileWriter, Files.readAllBytes, Files.readString], from: none}

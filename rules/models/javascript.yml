@@ -82,6 +82,7 @@ propagators:
   - {call: Map.set, from: 2, to: self}
   - {call: Object.assign, to: [1, result]}
   - {call: [.get, .split, .slice, .substring, .substr, .filter, .find], from: self}
+  - {call: .concat, from: [self, all]}
   - {call: [.replace, .replaceAll], from: [self, 2]}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
   - {in: *databases, call: [query, execute, all, any, one], from: none}

@@ -135,6 +135,8 @@ sinks:
 propagators:
   - {call: [.append, .appendleft, .extend, .insert, .add, .update, .put_nowait, StringIO.write, BytesIO.write], to: self}
   - {call: [.get, .pop, .getlist, .split, .rsplit, .strip, .lstrip, .rstrip, .encode, .decode], from: self}
+  - {call: [.join, .joinpath, .with_name, .format, .format_map, .substitute], from: [self, all]}
+  - {call: .replace, from: [self, 2]}
   - {call: getattr, from: 1}
   - {call: [json.loads, base64.b64decode, base64.urlsafe_b64decode, codecs.decode], from: 1}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
