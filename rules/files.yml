@@ -69,7 +69,7 @@ secrets: [.env, ".env.*", "*.env", .envrc, "*.pem", "*.key", "*.p8", "*.p12", "*
 fragments:
   paths: ["*.inc", "*.def", "*.tbl", "*.h.in", "*.c.in"]
   cpp: '^\h*(template\s*<|namespace\b|class\s+\w+|using\s+\w+)|\w::\w'
-  c: '^\h*#\h*(include\h*[<"]|define\h+\w|ifn?def\h+\w)|[;{]$|^\h*\{.*\},|^\h*/[*/]|^\h*\w+\(.*\),?$'
+  c: '^\h*#\h*(include\h*[<"]|define\h+\w|ifn?def\h+\w)|[;{}]$|^\h*\{.*\},|^\h*/[*/]|^\h*\w+\(.*\),?$'
   neither: '<\?php|<%|^\h*(\.?macro|%macro|\.(text|globl|section)|procedure)\b|^[A-Z_]+\s*[+:?]?=\s.*[^;,]$'
 
 # Source that we cannot analyse, so that it is listed and not passed over in silence.

@@ -22,6 +22,17 @@ static uint32_t promise_of(const Facts *facts)
     return promise;
 }
 
+static bool has_code(const Facts *facts)
+{
+    for (uint32_t i = 0; i < facts->functions.count; i++) {
+        const Function *function = &facts->functions.at[i];
+        if (function->ops.count > 0 && !(function->flags & FUNCTION_TOP_LEVEL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint32_t unparsed_bytes(const Facts *facts)
 {
     uint32_t bytes = 0;
@@ -57,10 +68,10 @@ static GArray *find_candidates(const SourceTree *tree, const GPtrArray *all,
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
     for (FileId id = 0; id < all->len; id++) {
         const Facts *facts = all->pdata[id];
-        if (facts && language_is_c_family(facts->language) &&
+        if (facts && language_is_c_family(facts->language) && has_code(facts) &&
             (!scope || patterns_match(patterns, source_tree_file(tree, id)->path))) {
             Candidate candidate = {id, promise_of(facts), unparsed_bytes(facts)};
-            g_array_append_vals(candidates, &candidate, candidate.promise > 0);
+            g_array_append_val(candidates, candidate);
         }
     }
     return candidates;

@@ -156,7 +156,7 @@ def gate(tree):
 
 def slow_hunter(request):
     if len(request.results) < TURNS - 1:
-        reply = call("def", name="main")
+        reply = call("def", arg="main")
     else:
         reply = call("report_findings", findings=[])
     reply.delay = LATENCY

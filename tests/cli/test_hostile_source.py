@@ -187,7 +187,7 @@ def test_what_cannot_be_read_is_listed(project, tracked):
     (project.root / "closed").chmod(0o700)
     assert json.loads(result.stdout)["skipped"] == [
         {"path": "closed", "reason": "a folder that cannot be read"},
-        {"path": "locked.c", "reason": "cannot be read: Permission denied"},
+        {"path": "locked.c", "reason": "cannot be read: Permission denied", "failed": True},
     ]
 
 
@@ -196,7 +196,7 @@ def test_a_file_that_changes_during_the_run_is_not_shown_as_it_now_is(project):
         if request.results:
             return call("report_findings", findings=[])
         project.write({"z.c": "int replaced(void);\n"})
-        return call("read", argument="z.c:1-1")
+        return call("read", arg="z.c:1-1")
 
     project.write({"z.c": NEIGHBOUR})
     with ModelServer(hunter) as server:
