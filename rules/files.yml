@@ -11,7 +11,7 @@ roles:
   - role: test
     reason: test code
     paths: [test/, tests/, Test/, Tests/, __tests__/, __mocks__/, testdata/, test_data/, test-data/,
-            testsuite/, unittest/, unittests/, unit_tests/, unit-tests/, integration_tests/,
+            testsuite/, unittest/, unittests/, unitTests/, UnitTests/, unit_tests/, unit-tests/, integration_tests/,
             integration-tests/, "*_test.go", "test_*.py", "*_test.py", conftest.py, tests.py,
             "*_test.cc", "*_test.cpp", "*_unittest.c", "*_unittest.cc", "*_unittest.cpp"]
     outer: ["*_tests/", "*-tests/", e2e/, cypress/, test_infra/, test_utils/, test-utils/]
@@ -22,7 +22,7 @@ roles:
   - role: test
     reason: an example, a benchmark or a fuzzer
     paths: [fuzz_targets/, "*_fuzzer.c", "*_fuzzer.cc", "*_fuzzer.cpp"]
-    outer: [examples/, _examples/, samples/, benches/, benchmarks/, /benchmark/, /bench/, fuzz/,
+    outer: [example/, examples/, Examples/, _examples/, samples/, benches/, benchmarks/, /benchmark/, /bench/, fuzz/,
             fuzzers/, fuzzing/]
 
   - role: vendored
