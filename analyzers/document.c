@@ -166,8 +166,9 @@ static size_t token_length(const Token *token)
     return token->span.end - token->span.start;
 }
 
-void document_spell(const Document *document, const Statement *statement, GString *out)
+char *document_spelling(const Document *document, const Statement *statement)
 {
+    GString *out = g_string_new(NULL);
     const Token *token = &document->tokens.at[statement->tokens.first];
     for (const Token *end = token + statement->tokens.count; token < end; token++) {
         const char *text = token_text(document, token);
@@ -180,6 +181,7 @@ void document_spell(const Document *document, const Statement *statement, GStrin
         }
         g_string_append_c(out, ' ');
     }
+    return g_string_free(out, false);
 }
 
 void document_collect_words(const Document *document, Span span, GHashTable *words)

@@ -66,8 +66,8 @@ const Function *document_function(const Document *document, uint32_t offset);
 /* Its qualified name, or "". */
 const char *document_function_name(const Document *document, uint32_t offset);
 
-/* Appends a statement in a spelling that formatters do not change. */
-void document_spell(const Document *document, const Statement *statement, GString *out);
+/* A statement in a spelling that formatters do not change. The caller frees it. */
+char *document_spelling(const Document *document, const Statement *statement);
 
 /* Adds the words of `span` to `words`, a set of owned strings. */
 void document_collect_words(const Document *document, Span span, GHashTable *words);

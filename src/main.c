@@ -5,7 +5,7 @@
 #include "src/progress.h"
 
 static Status (*const COMMANDS[])(const Options *, GError **) = {
-    [COMMAND_AUDIT] = cmd_audit,   [COMMAND_GATE] = cmd_audit,    [COMMAND_BRIEF] = cmd_brief,
+    [COMMAND_AUDIT] = cmd_audit,   [COMMAND_GATE] = cmd_gate,     [COMMAND_BRIEF] = cmd_brief,
     [COMMAND_TRIAGE] = cmd_triage, [COMMAND_REPORT] = cmd_report, [COMMAND_BASELINE] = cmd_baseline,
     [COMMAND_LOOK] = cmd_look,
 };

@@ -85,7 +85,12 @@ Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **
         g_strv_builder_addv(builder, (const char **)wanted.tree.include);
     }
     g_auto(GStrv) include = g_strv_builder_end(builder);
-    wanted.tree.root = map->root;
+    if (wanted.tree.root) {
+        wanted.use_clang = false;
+        wanted.compile_commands = NULL;
+    } else {
+        wanted.tree.root = map->root;
+    }
     wanted.tree.exclude = (const char *const *)map->config->exclude;
     wanted.tree.include = (const char *const *)include;
     return analysis_run(&wanted, error);

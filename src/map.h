@@ -44,7 +44,7 @@ void map_free(Map *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Map, map_free)
 
 /* Analyses the root under the map's configuration. `variant` may be NULL, or give overrides and
- * further includes. */
+ * further includes. If it gives another root, that is a fragment and libclang is not run. */
 Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **error);
 bool map_analyse(Map *map, const TreeOptions *variant, GError **error);
 

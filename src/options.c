@@ -64,7 +64,8 @@ static bool fail_unknown(const char *word, const GOptionEntry *entries, GError *
                    : fail(error, "unknown option %s; `bugs --help` lists them", name);
 }
 
-/* GLib leaves unknown options in place, and "--" too when a dash follows it. */
+/* GLib leaves unknown options in place, and "--" too when a dash follows it. Those after
+ * `look` are its verb's own. */
 static bool take_arguments(Options *options, char **rest, const GOptionEntry *entries,
                            GError **error)
 {
@@ -76,7 +77,8 @@ static bool take_arguments(Options *options, char **rest, const GOptionEntry *en
             options->command = (Command)command;
         } else if (!literal && g_str_equal(*word, "--")) {
             literal = true;
-        } else if (!literal && (*word)[0] == '-' && (*word)[1]) {
+        } else if (!literal && options->command != COMMAND_LOOK && (*word)[0] == '-' &&
+                   (*word)[1]) {
             return fail_unknown(*word, entries, error);
         } else {
             g_strv_builder_add(builder, *word);

@@ -68,12 +68,14 @@ static void write_files(cJSON *files, const Map *map)
     }
 }
 
-static cJSON *append_skipped(cJSON *record, const char *path, const char *reason)
+void record_add_skipped(cJSON *record, const char *path, const char *reason, bool failed)
 {
     cJSON *entry = json_append_object(json_get(record, "skipped"));
     json_set_string(entry, "path", path);
     json_set_string(entry, "reason", reason);
-    return entry;
+    if (failed) {
+        json_set_bool(entry, "failed", true);
+    }
 }
 
 static void write_skipped(cJSON *record, const Map *map)
@@ -82,23 +84,9 @@ static void write_skipped(cJSON *record, const Map *map)
     for (FileId id = 0; id < source_tree_count(tree); id++) {
         const SourceFile *file = source_tree_file(tree, id);
         if (file->skipped && scope_contains(map->scope, file->path)) {
-            cJSON *entry = append_skipped(record, file->path, file->skipped);
-            if (file->failed) {
-                json_set_bool(entry, "failed", true);
-            }
+            record_add_skipped(record, file->path, file->skipped, file->failed);
         }
     }
-}
-
-void record_add_skipped(cJSON *record, const char *path, const char *reason)
-{
-    const cJSON *entry = NULL;
-    cJSON_ArrayForEach (entry, json_get(record, "skipped")) {
-        if (record_is(entry, "path", path)) {
-            return;
-        }
-    }
-    append_skipped(record, path, reason);
 }
 
 static void write_shard(cJSON *record, const Map *map)

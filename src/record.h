@@ -32,7 +32,8 @@ void record_add_hunt(cJSON *record, const char *name, const char *const *paths, 
 /* `findings` is an array of Finding *. */
 void record_add_findings(cJSON *record, const Map *map, const GPtrArray *findings);
 
-void record_add_skipped(cJSON *record, const char *path, const char *reason);
+/* `failed` is for product source that could not be read or parsed. */
+void record_add_skipped(cJSON *record, const char *path, const char *reason, bool failed);
 
 /* Something that makes the run incomplete, beyond hunts and findings. */
 void record_add_problem(cJSON *record, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -22,13 +22,6 @@ static const char *function_of(const Document *document, const Statement *statem
     return document_function_name(document, statement->span.end - 1);
 }
 
-static char *spelling_of(const Document *document, const Statement *statement)
-{
-    GString *text = g_string_new(NULL);
-    document_spell(document, statement, text);
-    return g_string_free(text, false);
-}
-
 static char *combine(const char *function, const char *spelling, unsigned ordinal)
 {
     g_autofree char *text = g_strdup_printf("%s\n%s\n%u", function, spelling, ordinal);
@@ -52,11 +45,11 @@ static Range statements_near(const Document *document, const char *function)
 char *fingerprint_statement(const Document *document, const Statement *statement)
 {
     const char *function = function_of(document, statement);
-    g_autofree char *spelling = spelling_of(document, statement);
+    g_autofree char *spelling = document_spelling(document, statement);
     unsigned ordinal = 0;
     const Statement *earlier = &document->statements.at[statements_near(document, function).first];
     for (; earlier < statement; earlier++) {
-        g_autofree char *other = spelling_of(document, earlier);
+        g_autofree char *other = document_spelling(document, earlier);
         ordinal +=
             g_str_equal(other, spelling) && g_str_equal(function_of(document, earlier), function);
     }
@@ -73,7 +66,7 @@ const Statement *fingerprint_find(const Document *document, const char *function
         if (!g_str_equal(function_of(document, statement), function)) {
             continue;
         }
-        char *spelling = spelling_of(document, statement);
+        char *spelling = document_spelling(document, statement);
         unsigned ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(seen, spelling));
         g_autofree char *candidate = combine(function, spelling, ordinal);
         g_hash_table_insert(seen, spelling, GUINT_TO_POINTER(ordinal + 1));

@@ -1,23 +1,11 @@
 #include "analyzers/look.h"
 #include "base/error.h"
-#include "rules/secrets.h"
 #include "src/cmd/cmd.h"
 #include "src/output.h"
 
-/* Outside agents read this output and pass it to their models, so it is masked like a tool's. */
-static void mask_strings(cJSON *value)
-{
-    if (cJSON_IsString(value)) {
-        secrets_mask(value->valuestring);
-    }
-    for (cJSON *child = value->child; child; child = child->next) {
-        mask_strings(child);
-    }
-}
-
 static bool print_answer(const Options *options, const Look *look, cJSON *answer, GError **error)
 {
-    mask_strings(answer);
+
     if (options->format == FORMAT_JSON) {
         g_autofree char *json = report_render(answer, FORMAT_JSON, &(ReportStyle){0});
         return output_print(json, error);
@@ -28,7 +16,7 @@ static bool print_answer(const Options *options, const Look *look, cJSON *answer
 
 Status cmd_look(const Options *options, GError **error)
 {
-    if (g_strv_length(options->arguments) != 2) {
+    if (g_strv_length(options->arguments) < 2) {
         fail(error, "look takes a verb and one argument, as in `bugs look callers main`; "
                     "`bugs --help` lists the verbs");
         return STATUS_USAGE;
@@ -47,6 +35,7 @@ Status cmd_look(const Options *options, GError **error)
         map_rank(map);
     }
     Look look = {map->analysis, map->ranking};
-    g_autoptr(cJSON) answer = look_up(&look, verb, options->arguments[1], error);
+    g_autofree char *argument = g_strjoinv(" ", options->arguments + 1);
+    g_autoptr(cJSON) answer = look_up(&look, verb, argument, error);
     return answer && print_answer(options, &look, answer, error) ? STATUS_OK : STATUS_USAGE;
 }

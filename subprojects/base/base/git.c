@@ -23,6 +23,7 @@ ProcessResult *git_run(const char *directory, const char *const *arguments, cons
     environment = g_environ_setenv(environment, "GIT_NO_LAZY_FETCH", "1", true);
     environment = g_environ_setenv(environment, "GIT_ALLOW_PROTOCOL", "", true);
     environment = g_environ_setenv(environment, "GIT_OPTIONAL_LOCKS", "0", true);
+    environment = g_environ_setenv(environment, GIT_EMPTY_VARIABLE, "", true);
     environment = g_environ_setenv(environment, "LC_ALL", "C", true);
 
     Process process = limits ? *limits : (Process){0};

@@ -15,4 +15,7 @@ GString *git_output(const char *directory, const char *const *arguments, GError 
 /* Like git_output(), for an answer of one line. */
 char *git_line(const char *directory, const char *const *arguments, GError **error);
 
+/* Set, and empty, for git: --config-env can blank a key with it, even one that holds a "=". */
+#define GIT_EMPTY_VARIABLE "BUGS_EMPTY"
+
 #define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})

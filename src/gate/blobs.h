@@ -1,0 +1,20 @@
+/* Fills tables of overrides (see TreeOptions) from git's objects, all in one go. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Owns its paths and its GBytes. */
+GHashTable *overrides_new(void);
+
+typedef struct Blobs Blobs;
+
+Blobs *blobs_new(void);
+void blobs_free(Blobs *blobs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blobs, blobs_free)
+
+/* Asks for the blob `id` to become `path` in `overrides`. A later wish for the same path wins. */
+void blobs_want(Blobs *blobs, const char *id, GHashTable *overrides, const char *path);
+
+/* A blob past the limit on source files is left absent. One that the clone lacks is an error. */
+bool blobs_fetch(Blobs *blobs, const char *root, GError **error);

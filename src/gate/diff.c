@@ -1,0 +1,150 @@
+#include "src/gate/diff.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/git.h"
+
+#define FILE_HEADER "diff --git "
+
+static void extend(GArray *ranges, uint32_t line, uint32_t count)
+{
+    Range *last = ranges->len ? &g_array_index(ranges, Range, ranges->len - 1) : NULL;
+    if (last && last->first + last->count == line) {
+        last->count += count;
+    } else {
+        g_array_append_val(ranges, ((Range){line, count}));
+    }
+}
+
+/* In "@@ -7,0 +8,2 @@", a side with no lines is numbered by the line before it. */
+static uint32_t first_line(const char *header, char sign)
+{
+    const char *at = strchr(header, sign);
+    char *end = NULL;
+    uint32_t line = at ? (uint32_t)g_ascii_strtoull(at + 1, &end, 10) : 0;
+    return line + (end && g_str_has_prefix(end, ",0"));
+}
+
+Diff *diff_parse(const char **text)
+{
+    Diff *diff = g_new(Diff, 1);
+    diff->added = g_array_new(false, false, sizeof(Range));
+    diff->removed = g_array_new(false, false, sizeof(Range));
+    const char *start = NULL;
+    uint32_t old_line = 0;
+    uint32_t new_line = 0;
+    const char *at = *text;
+    while (*at && strncmp(at, FILE_HEADER, strlen(FILE_HEADER)) != 0) {
+        if (at[0] == '@') {
+            start = start ? start : at;
+            old_line = first_line(at, '-');
+            new_line = first_line(at, '+');
+        } else if (start && *at == '+') {
+            extend(diff->added, new_line++, 1);
+        } else if (start && *at == '-') {
+            extend(diff->removed, old_line++, 1);
+            extend(diff->added, new_line, 0);
+        } else if (*at != '\\') {
+            old_line++;
+            new_line++;
+        }
+        at = strchrnul(at, '\n');
+        at += *at == '\n';
+    }
+    diff->text = start ? g_strndup(start, at - start) : g_strdup("");
+    *text = at;
+    return diff;
+}
+
+void diff_free(Diff *diff)
+{
+    g_free(diff->text);
+    g_array_unref(diff->added);
+    g_array_unref(diff->removed);
+    g_free(diff);
+}
+
+bool diff_adds_line(const Diff *diff, uint32_t line)
+{
+    for (unsigned i = 0; i < diff->added->len; i++) {
+        Range range = g_array_index(diff->added, Range, i);
+        if (line >= range.first && line - range.first < range.count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *scratch_path(const char *folder, unsigned side, unsigned index)
+{
+    return g_strdup_printf("%s/%c/%u", folder, "ab"[side], index);
+}
+
+static bool write_sides(const char *folder, const TextPair *pairs, unsigned count, GError **error)
+{
+    for (unsigned i = 0; i < 2 * count; i++) {
+        g_autofree char *path = scratch_path(folder, i % 2, i / 2);
+        g_autofree char *parent = g_path_get_dirname(path);
+        g_mkdir(parent, 0700);
+        const char *text = i % 2 ? pairs[i / 2].after : pairs[i / 2].before;
+        if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void remove_sides(const char *folder, unsigned count)
+{
+    for (unsigned i = 0; i < 2 * count; i++) {
+        g_autofree char *path = scratch_path(folder, i % 2, i / 2);
+        g_autofree char *parent = g_path_get_dirname(path);
+        g_remove(path);
+        g_rmdir(parent);
+    }
+    g_rmdir(folder);
+}
+
+static ProcessResult *compare(const TextPair *pairs, unsigned count, GError **error)
+{
+    g_autofree char *folder = g_dir_make_tmp("bugs-diff-XXXXXX", error);
+    if (!folder) {
+        return NULL;
+    }
+    const char *const *arguments = GIT_ARGS(
+        "--git-dir=/dev/null", "diff", "--no-index", "--no-ext-diff", "--no-textconv", "--text",
+        "--no-color", "--no-renames", "--no-prefix", "--patience", "-U3", "a", "b");
+    ProcessResult *result =
+        write_sides(folder, pairs, count, error) ? git_run(folder, arguments, NULL, error) : NULL;
+    remove_sides(folder, count);
+    return result;
+}
+
+GPtrArray *diffs_compute(const TextPair *pairs, unsigned count, GError **error)
+{
+    g_autoptr(ProcessResult) result = count ? compare(pairs, count, error) : NULL;
+    if (count && !result) {
+        return NULL;
+    }
+    if (result && (result->end != PROCESS_EXITED || result->status != (result->out->len > 0))) {
+        fail(error, "git could not compare the changed files: %s", g_strstrip(result->err->str));
+        return NULL;
+    }
+    GPtrArray *diffs = g_ptr_array_new();
+    g_ptr_array_set_size(diffs, (int)count);
+    for (const char *at = result ? result->out->str : ""; *at;) {
+        guint64 index = g_ascii_strtoull(at + strcspn(at, "0123456789"), NULL, 10);
+        at = strchrnul(at, '\n');
+        g_autoptr(Diff) diff = diff_parse(&at);
+        if (index < count && !diffs->pdata[index]) {
+            diffs->pdata[index] = g_steal_pointer(&diff);
+        }
+    }
+    for (unsigned i = 0; i < count; i++) {
+        const char *nothing = "";
+        diffs->pdata[i] = diffs->pdata[i] ? diffs->pdata[i] : diff_parse(&nothing);
+    }
+    return diffs;
+}

@@ -1,0 +1,252 @@
+#include "src/gate/gate.h"
+
+#include <glib/gstdio.h>
+
+#include "analyzers/lang/lower.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "src/progress.h"
+
+static bool side_open(Side *side, const Map *map, const TreeOptions *variant, GError **error)
+{
+    side->analysis = map_run_analysis(map, variant, error);
+    side->documents = side->analysis ? documents_new(side->analysis) : NULL;
+    return side->analysis != NULL;
+}
+
+static void side_clear(Side *side)
+{
+    g_clear_pointer(&side->documents, documents_free);
+    g_clear_pointer(&side->analysis, analysis_free);
+}
+
+static const SourceFile *entry_of(const Analysis *analysis, const char *path)
+{
+    FileId file = path ? source_tree_find(analysis->tree, path) : NONE;
+    return file == NONE ? NULL : source_tree_file(analysis->tree, file);
+}
+
+/* Laid over an empty folder, the old versions make a tree of their own. */
+static bool analyse_touched_before(Gate *gate, GError **error)
+{
+    g_autofree char *empty = g_dir_make_tmp("bugs-base-XXXXXX", error);
+    TreeOptions variant = {.root = empty, .overrides = gate->change->to_before};
+    bool done = empty && side_open(&gate->touched_before, gate->audit->map, &variant, error);
+    if (empty) {
+        g_rmdir(empty);
+    }
+    return done;
+}
+
+static bool analyse_after(Gate *gate, GError **error)
+{
+    g_autoptr(GStrvBuilder) unexcused = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) moved = g_strv_builder_new();
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        const Touched *touched = gate->change->touched->pdata[i];
+        const SourceFile *old = entry_of(gate->touched_before.analysis, touched->old_path);
+        if (!old || old->role == ROLE_PRODUCT) {
+            g_strv_builder_add(unexcused, touched->path);
+        }
+        if (old && old->role == ROLE_PRODUCT && !g_str_equal(old->path, touched->path)) {
+            g_autofree char *pattern = scope_exact_pattern(touched->path);
+            g_strv_builder_add(moved, pattern);
+        }
+    }
+    g_auto(GStrv) judged_by_path = g_strv_builder_end(unexcused);
+    g_auto(GStrv) include = g_strv_builder_end(moved);
+    TreeOptions variant = {
+        .include = (const char *const *)include,
+        .judged_by_path = (const char *const *)judged_by_path,
+        .overrides = gate->change->to_after,
+    };
+    return map_analyse(gate->audit->map, &variant, error);
+}
+
+static const Document *open_indexed(Documents *documents, const char *path)
+{
+    const SourceFile *entry = entry_of(documents_analysis(documents), path);
+    return entry && entry->language != LANGUAGE_NONE && !entry->skipped
+               ? documents_find(documents, path)
+               : NULL;
+}
+
+static bool compare_sources(Gate *gate, GError **error)
+{
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(TextPair));
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        Touched *touched = gate->change->touched->pdata[i];
+        const Document *before = open_indexed(gate->touched_before.documents, touched->old_path);
+        const Document *after =
+            touched->deleted ? NULL : open_indexed(gate->audit->map->documents, touched->path);
+        touched->before = before;
+        touched->after = after;
+        if (before && after ? !document_same_code(before, after) : before || after) {
+            TextPair pair = {before ? before->source->text : "", after ? after->source->text : ""};
+            g_array_append_val(pairs, pair);
+            g_ptr_array_add(changed, touched);
+        }
+    }
+    g_autoptr(GPtrArray) diffs = diffs_compute((const TextPair *)pairs->data, pairs->len, error);
+    for (unsigned i = 0; diffs && i < diffs->len; i++) {
+        ((Touched *)changed->pdata[i])->diff = diffs->pdata[i];
+    }
+    return diffs != NULL;
+}
+
+static void select_touched(Gate *gate)
+{
+    Map *map = gate->audit->map;
+    map_rank(map);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < map->files->len; i++) {
+        MapFile file = g_array_index(map->files, MapFile, i);
+        const Touched *touched = change_find(gate->change, file.path);
+        if (touched && touched->diff && touched->after) {
+            file.selected = true;
+            g_array_index(map->files, MapFile, kept++) = file;
+            g_hash_table_insert(gate->diffs, touched->path, touched->diff->text);
+        }
+    }
+    g_array_set_size(map->files, kept);
+    map_shard(map);
+    progress_phase("Map", "%u path%s changed since %s, %u to hunt", gate->change->touched->len,
+                   plural(gate->change->touched->len), gate->base->name, map_selected_count(map));
+}
+
+static bool set_up(Gate *gate, const Options *options, GError **error)
+{
+    const char *const whole[] = {gate->base->root, NULL};
+    const char *const *words =
+        *options->arguments ? (const char *const *)options->arguments : whole;
+    gate->audit = audit_open(options, words, gate->base->revision, error);
+    if (!gate->audit) {
+        return false;
+    }
+    gate->audit->diffs = gate->diffs;
+    if (!g_str_equal(gate->audit->map->root, gate->base->root)) {
+        return fail(error, "the scope lies in another repository; run the gate there with -C");
+    }
+    const Models *models = gate->audit->models;
+    return models->hunter || models->declined || options->dry_run ||
+           fail(error,
+                "a gate needs a model; give --model, or --model none for the static checks alone");
+}
+
+Gate *gate_open(const Options *options, GError **error)
+{
+    g_autoptr(Gate) gate = g_new0(Gate, 1);
+    gate->diffs = g_hash_table_new(g_str_hash, g_str_equal);
+    gate->base = base_find(options, error);
+    if (!gate->base || !set_up(gate, options, error) ||
+        !(gate->change = change_read(gate->base, options->staged, error))) {
+        return NULL;
+    }
+    bool meant = gate->change->touched->len > 0 && (options->base || !g_getenv("CI"));
+    if (gate->base->blind && !meant) {
+        fail(error,
+             "in this shallow clone the base %s is HEAD itself, so the change cannot be "
+             "seen; " FETCH_ADVICE ", then give --base",
+             gate->base->name);
+        return NULL;
+    }
+    if (!analyse_touched_before(gate, error) || !analyse_after(gate, error) ||
+        !compare_sources(gate, error)) {
+        return NULL;
+    }
+    gate->edits = edits_collect(gate->change);
+    select_touched(gate);
+    return g_steal_pointer(&gate);
+}
+
+void gate_free(Gate *gate)
+{
+    g_clear_pointer(&gate->edits, g_array_unref);
+    side_clear(&gate->whole_before);
+    side_clear(&gate->touched_before);
+    g_clear_pointer(&gate->audit, audit_free);
+    g_hash_table_unref(gate->diffs);
+    g_clear_pointer(&gate->change, change_free);
+    g_clear_pointer(&gate->base, base_free);
+    g_free(gate);
+}
+
+GArray *gate_targets(const Gate *gate)
+{
+    GArray *targets = audit_targets(gate->audit);
+    for (unsigned i = 0; i < targets->len; i++) {
+        Target *target = &g_array_index(targets, Target, i);
+        const char *path = source_tree_file(gate->audit->map->analysis->tree, target->file)->path;
+        const Diff *diff = change_find(gate->change, path)->diff;
+        target->diff = diff->text;
+        target->changed = diff->added;
+    }
+    return targets;
+}
+
+/* NULL for a file that is hunted. `failed` is set for product source that should have been. */
+static const char *reason_to_skip(const Gate *gate, const Touched *touched, bool *failed)
+{
+    const Map *map = gate->audit->map;
+    const SourceFile *entry = entry_of(map->analysis, touched->path);
+    if (touched->deleted || touched->special) {
+        return touched->deleted ? "deleted" : touched->special;
+    }
+    if (!scope_contains(map->scope, touched->path)) {
+        return "outside the scope";
+    }
+    if (entry && entry->skipped) {
+        *failed = entry->failed;
+        return entry->skipped;
+    }
+    if ((entry ? entry->language : language_of(touched->path, NULL)) == LANGUAGE_NONE) {
+        return "not source code in a supported language";
+    }
+    if (!touched->after) {
+        *failed = true;
+        return "missing from the working tree, too large, or changed during the run";
+    }
+    return touched->diff                                   ? NULL
+           : g_str_equal(touched->path, touched->old_path) ? "only comments or whitespace changed"
+                                                           : "renamed, with the same code";
+}
+
+void gate_describe(const Gate *gate)
+{
+    cJSON *record = gate->audit->record;
+    cJSON *about = cJSON_AddObjectToObject(record, "gate");
+    json_set_string(about, "base", gate->base->name);
+    json_set_string(about, "merge_base", gate->base->revision);
+    json_set_bool(about, "staged", gate->audit->options->staged);
+    json_set(record, "skipped", cJSON_CreateArray());
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        const Touched *touched = gate->change->touched->pdata[i];
+        bool failed = false;
+        const char *reason = reason_to_skip(gate, touched, &failed);
+        if (reason) {
+            record_add_skipped(record, touched->path, reason, failed);
+        }
+        if (failed) {
+            record_add_problem(record, "%s was changed but not hunted: %s", touched->path, reason);
+        }
+    }
+}
+
+const Side *gate_before(Gate *gate)
+{
+    g_autoptr(GError) error = NULL;
+    TreeOptions variant = {.overrides = gate->change->to_before};
+    if (!gate->tried_whole && !side_open(&gate->whole_before, gate->audit->map, &variant, &error)) {
+        record_add_problem(gate->audit->record, "the base could not be analysed: %s",
+                           error->message);
+    }
+    gate->tried_whole = true;
+    return gate->whole_before.analysis ? &gate->whole_before : NULL;
+}
+
+const char *gate_old_path(const Gate *gate, const char *path)
+{
+    const Touched *touched = change_find(gate->change, path);
+    return touched && touched->old_path ? touched->old_path : path;
+}

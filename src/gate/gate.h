@@ -1,0 +1,45 @@
+/* A change under review: its files before and after, and what is to be hunted.
+ *
+ * Configuration, rules and baseline are the base's, and a touched file is product code if it was
+ * so there. Nothing that the change adds can exempt it. */
+#pragma once
+
+#include "src/audit.h"
+#include "src/gate/edits.h"
+
+/* A tree that has been analysed. */
+typedef struct {
+    Analysis *analysis;
+    Documents *documents;
+} Side;
+
+typedef struct {
+    Base *base;
+    Change *change;
+    Audit *audit;
+    GArray *edits;     /* of Edit */
+    GHashTable *diffs; /* path -> Diff.text, for the files that are hunted */
+
+    Side touched_before; /* the touched files alone, as they were */
+    Side whole_before;   /* see gate_before() */
+    bool tried_whole;
+} Gate;
+
+/* Reads the change, analyses the tree and selects the touched source files. Sends nothing. */
+Gate *gate_open(const Options *options, GError **error);
+void gate_free(Gate *gate);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_free)
+
+/* The Targets, each with its diff. */
+GArray *gate_targets(const Gate *gate);
+
+/* Cuts a new record down to the change: every touched path is hunted or has a reason. A source
+ * file that could not be read or parsed makes the record incomplete. */
+void gate_describe(const Gate *gate);
+
+/* The whole base revision, analysed on first use, since most changes never need it. Call it with
+ * no task running. NULL, with a problem in the record, if that fails. */
+const Side *gate_before(Gate *gate);
+
+/* The path that today's `path` had at the base. */
+const char *gate_old_path(const Gate *gate, const char *path);

@@ -1,0 +1,215 @@
+#include "src/gate/surface.h"
+
+#include "triage/fingerprint.h"
+
+static void add_item(cJSON *surface, const char *kind, const char *path, uint32_t line,
+                     const char *text)
+{
+    cJSON *item = json_append_object(surface);
+    json_set_string(item, "kind", kind);
+    json_set_string(item, "path", path);
+    json_set_number(item, "line", line);
+    json_set_string(item, "text", text);
+}
+
+static bool is_unchecked(const Flow *flow)
+{
+    return !flow->checked && !flow->weak && !flow->guessed;
+}
+
+/* Flows */
+
+static void mark_with_callers(const Program *program, FunctionId function, bool *affected)
+{
+    affected[function] = true;
+    Calls callers = program_calls_to(program, function);
+    for (uint32_t i = 0; i < callers.count; i++) {
+        affected[callers.at[i].caller] = true;
+    }
+}
+
+/* The functions whose flows an edit can have changed: its own, and those that call it, perhaps to
+ * validate. An edit outside functions stands for the whole file. */
+static bool *affected_functions(const Gate *gate)
+{
+    const Program *program = gate->audit->map->analysis->program;
+    bool *affected = g_new0(bool, program_function_count(program) + 1);
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        const Touched *touched = gate->change->touched->pdata[i];
+        for (unsigned j = 0; touched->diff && touched->after && j < touched->diff->added->len;
+             j++) {
+            Range lines = g_array_index(touched->diff->added, Range, j);
+            Span span = document_span(touched->after, lines.first - 1, lines.first + lines.count);
+            bool outside = program_function_at(program, touched->after->file, lines.first) == NONE;
+            Range functions = program_file_functions(program, touched->after->file);
+            for (FunctionId id = functions.first; id < functions.first + functions.count; id++) {
+                Span own = program_function(program, id)->span;
+                if (outside || (own.start < span.end && span.start < own.end)) {
+                    mark_with_callers(program, id, affected);
+                }
+            }
+        }
+    }
+    return affected;
+}
+
+static bool passes_through(const Flow *flow, const bool *affected)
+{
+    for (uint32_t i = 0; i < flow->hop_count; i++) {
+        if (flow->hops[i].function != NONE && affected[flow->hops[i].function]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *sink_identity(Documents *documents, const Flow *flow)
+{
+    const Document *document = documents_open(documents, flow_sink(flow)->file, NULL);
+    const Statement *statement =
+        document ? document_statement_at(document, flow_sink(flow)->line) : NULL;
+    return statement ? fingerprint_statement(document, statement) : NULL;
+}
+
+static bool was_unchecked(Gate *gate, const Flow *flow)
+{
+    const Map *map = gate->audit->map;
+    const Hop *sink = flow_sink(flow);
+    const Document *document = documents_open(map->documents, sink->file, NULL);
+    if (!document || edits_adding(gate->edits, document, sink->line) || !gate_before(gate)) {
+        return false;
+    }
+    const Side *before = gate_before(gate);
+    FileId old_file = source_tree_find(before->analysis->tree, gate_old_path(gate, document->path));
+    g_autofree char *identity = sink_identity(map->documents, flow);
+    for (uint32_t i = 0; i < flows_count(before->analysis->flows); i++) {
+        const Flow *old = flows_get(before->analysis->flows, i);
+        FileId file = flow_sink(old)->file;
+        bool same_file =
+            file == old_file ||
+            change_find(gate->change, source_tree_file(before->analysis->tree, file)->path);
+        if (same_file && is_unchecked(old) && old->bug_class == flow->bug_class) {
+            g_autofree char *old_identity = sink_identity(before->documents, old);
+            if (g_strcmp0(identity, old_identity) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+GPtrArray *surface_new_flows(Gate *gate)
+{
+    const Flows *flows = gate->audit->map->analysis->flows;
+    g_autofree bool *affected = affected_functions(gate);
+    GPtrArray *fresh = g_ptr_array_new();
+    for (uint32_t i = 0; i < flows_count(flows); i++) {
+        const Flow *flow = flows_get(flows, i);
+        if (is_unchecked(flow) && passes_through(flow, affected) && !was_unchecked(gate, flow)) {
+            g_ptr_array_add(fresh, (void *)flow);
+        }
+    }
+    return fresh;
+}
+
+/* Unsafe code and FFI */
+
+static void describe_marks(const Gate *gate, const Touched *touched, cJSON *surface)
+{
+    const GArray *marks = flows_marks(gate->audit->map->analysis->flows, touched->after->file);
+    uint32_t last_line[SIGNAL_COUNT] = {0};
+    for (unsigned i = 0; i < marks->len; i++) {
+        const Mark *mark = &g_array_index(marks, Mark, i);
+        if ((mark->signal == SIGNAL_UNSAFE || mark->signal == SIGNAL_FFI) &&
+            last_line[mark->signal] != mark->line &&
+            edits_adding(gate->edits, touched->after, mark->line)) {
+            add_item(surface, SIGNAL_NAMES[mark->signal], touched->path, mark->line, mark->text);
+            last_line[mark->signal] = mark->line;
+        }
+    }
+}
+
+/* Entry points */
+
+static bool was_entry(Gate *gate, const char *path, const char *qualified)
+{
+    const Side *before = gate_before(gate);
+    g_autoptr(GArray) namesakes =
+        before ? program_functions_named(before->analysis->program, qualified) : NULL;
+    for (unsigned i = 0; namesakes && i < namesakes->len; i++) {
+        FunctionId id = g_array_index(namesakes, FunctionId, i);
+        FileId file = program_function_file(before->analysis->program, id);
+        if (flows_exposure(before->analysis->flows, id)->entry &&
+            g_str_equal(source_tree_file(before->analysis->tree, file)->path,
+                        gate_old_path(gate, path))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A function becomes an entry point by its own heading, or by being handed to a router. */
+static bool may_be_new_entry(const Gate *gate, FunctionId id)
+{
+    const Map *map = gate->audit->map;
+    const Program *program = map->analysis->program;
+    const Function *function = program_function(program, id);
+    FileId file = program_function_file(program, id);
+    const Touched *own =
+        change_find(gate->change, source_tree_file(map->analysis->tree, file)->path);
+    uint32_t heading = facts_line(program_facts(program, file), function->name_offset);
+    bool fresh = own && own->diff &&
+                 (diff_adds_line(own->diff, heading) || diff_adds_line(own->diff, heading - 1));
+    Calls callers = program_calls_to(program, id);
+    for (uint32_t i = 0; i < callers.count && !fresh; i++) {
+        FileId user = program_function_file(program, callers.at[i].caller);
+        const Touched *touched =
+            change_find(gate->change, source_tree_file(map->analysis->tree, user)->path);
+        const Facts *facts = program_facts(program, user);
+        fresh = callers.at[i].kind == CALL_VALUE && touched && touched->diff &&
+                diff_adds_line(touched->diff,
+                               facts_line(facts, facts->ops.at[callers.at[i].op].span.start));
+    }
+    return fresh;
+}
+
+static void describe_entries(Gate *gate, cJSON *surface)
+{
+    const Analysis *analysis = gate->audit->map->analysis;
+    for (FunctionId id = 0; id < program_function_count(analysis->program); id++) {
+        const char *entry = flows_exposure(analysis->flows, id)->entry;
+        if (!entry || !may_be_new_entry(gate, id)) {
+            continue;
+        }
+        FileId file = program_function_file(analysis->program, id);
+        const Facts *facts = program_facts(analysis->program, file);
+        const Function *function = program_function(analysis->program, id);
+        const char *path = source_tree_file(analysis->tree, file)->path;
+        const char *name = facts_text(facts, function->qualified);
+        if (!was_entry(gate, path, name)) {
+            g_autofree char *text = g_strdup_printf("`%s`, for %s", name, entry);
+            add_item(surface, "entry point", path, facts_line(facts, function->name_offset), text);
+        }
+    }
+}
+
+void surface_describe(Gate *gate, const GPtrArray *new_flows)
+{
+    cJSON *surface = cJSON_AddArrayToObject(json_get(gate->audit->record, "gate"), "surface");
+    for (unsigned i = 0; i < new_flows->len; i++) {
+        const Flow *flow = new_flows->pdata[i];
+        const Hop *sink = flow_sink(flow);
+        g_autofree char *text =
+            g_strdup_printf("input from %s reaches %s", flow->origin, flow->sink);
+        add_item(surface, "unchecked flow",
+                 source_tree_file(gate->audit->map->analysis->tree, sink->file)->path, sink->line,
+                 text);
+    }
+    describe_entries(gate, surface);
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        const Touched *touched = gate->change->touched->pdata[i];
+        if (touched->diff && touched->after) {
+            describe_marks(gate, touched, surface);
+        }
+    }
+}
