@@ -2,17 +2,16 @@
 language: c
 
 sources:
-  - {call: [recv, recvfrom, recvmsg, recvmmsg, WSARecv], to: 2, origin: a network peer}
+  - {call: [recv, recvfrom], to: 2, origin: a network peer}
   - {call: [SSL_read, SSL_read_ex, SSL_peek, BIO_read, BIO_gets, gnutls_record_recv, mbedtls_ssl_read, wolfSSL_read], to: 2, origin: a network peer}
   - {call: [bufferevent_read, evbuffer_remove, evbuffer_copyout], to: 2, origin: a network peer}
   - {call: [evbuffer_pullup, evbuffer_readln, pcap_next], origin: a network peer}
   - {call: [evhttp_request_get_uri, evhttp_find_header, MHD_lookup_connection_value, FCGX_GetParam], origin: an HTTP client}
-  - {call: [read, pread, readv, ReadFile, gzread], to: 2, origin: a file or socket}
+  - {call: [read, pread, ReadFile, gzread], to: 2, origin: a file or socket}
   - {call: fread, to: 1, origin: a file}
-  # Lines of text are mostly the user's own configuration; binary files come from anywhere.
-  - {call: [fgets, fgetws, getline, getdelim], to: 1, origin: a text file, weak: true}
-  - {call: [fscanf, fwscanf], to: 3.., origin: a text file, weak: true}
-  - {call: [fgetc, getc], origin: a text file, weak: true}
+  - {call: [fgets, fgetws, getline, getdelim], to: 1, origin: a file}
+  - {call: [fscanf, fwscanf], to: 3.., origin: a file}
+  - {call: [fgetc, getc], origin: a file}
   - {call: [scanf, wscanf], to: 2.., origin: standard input}
   - {call: gets, to: 1, origin: standard input}
   - {call: getchar, origin: standard input}
@@ -81,7 +80,7 @@ propagators:
   - call: [strlen, strnlen, wcslen, strspn, strcspn, strcmp, strncmp, strcasecmp, strncasecmp, memcmp,
            malloc, calloc, alloca, memset, fopen, fdopen, open, openat, socket, accept, connect, close, stat,
            fstat, lseek, write, fwrite, send, sendto, printf, fprintf, isdigit, isalpha, isalnum, isspace,
-           isxdigit, isprint, strerror, SSL_write, SSL_get_error]
+           isxdigit, isprint, strerror, SSL_write, SSL_get_error, BN_num_bytes]
     from: none
 
 sanitisers:
@@ -94,6 +93,10 @@ checks:
   - {call: [MIN, min, min_t, CLAMP, clamp, fmin], at: result, for: numbers}
   - {call: [MAX, max, max_t], at: result, for: division-by-zero}
   - {call: [strlen, strnlen, wcslen], at: 1, for: [out-of-bounds-write]}
+  # A buffer that was allocated for a length is taken to hold it.
+  - {call: [malloc, xmalloc, g_malloc, g_malloc0, OPENSSL_malloc, kmalloc, kzalloc], at: 1, for: [out-of-bounds-read, out-of-bounds-write]}
+  - {call: [calloc, xcalloc], at: all, for: [out-of-bounds-read, out-of-bounds-write]}
+  - {call: [realloc, xrealloc, g_realloc], at: 2, for: [out-of-bounds-read, out-of-bounds-write]}
   - {call: [strcmp, strcasecmp, strncmp, strstr, strpbrk, strspn, fnmatch, regexec], for: text}
   - {call: [__builtin_add_overflow, __builtin_mul_overflow, __builtin_sub_overflow, ckd_add, ckd_mul], for: integer-overflow}
 
@@ -113,6 +116,7 @@ signals:
     signal: crypto
   - {import: [openssl, gnutls, mbedtls, wolfssl, nettle, sodium.h, gcrypt.h], signal: crypto}
   - {call: [ntohs, ntohl, be16toh, be32toh, be64toh, le16toh, le32toh, le64toh], signal: protocol, what: decodes a binary field}
+  - {call: [recvmsg, recvmmsg, WSARecv, readv], signal: input, what: reads into scattered buffers}
   - {call: [accept, accept4, listen], signal: input, what: takes connections}
   - {call: [inflate, uncompress, LZ4_decompress_safe, ZSTD_decompress, XML_Parse, xmlReadMemory, d2i_X509], signal: protocol, what: decodes a format}
   - {call: [d2i_SSL_SESSION, SSL_set_session, qemu_get_be32, qemu_get_buffer, vmstate_load_state], signal: restore, what: reads saved state}

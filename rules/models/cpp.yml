@@ -28,7 +28,10 @@ propagators:
   - {call: getline, from: 1, to: 2}
   - {call: [copy, copy_n], from: 1, to: 3}
   - {call: [.at, .substr, .front, .back, .value_or], from: self}
-  - {call: [.size, .length, .empty, .count, .capacity, .compare, .contains, .is_open, .good, .eof, .tellg, string.find, string.rfind, distance, "new[]", vector], from: none}
+  - call: [.size, .length, .empty, .count, .capacity, .compare, .contains, .is_open, .good, .eof, .tellg,
+           .gcount, string.find, .rfind, .find_first_of, .find_first_not_of, .find_last_of,
+           .find_last_not_of, distance, "new[]", vector]
+    from: none
 
 sanitisers:
   - {call: [stoi, stol, stoll, stoul, stoull, stod, to_string], for: text}
@@ -37,6 +40,7 @@ sanitisers:
 checks:
   - {call: [.count, .contains, .find], at: 1, for: all}
   - {call: [.starts_with, .find, .find_first_of, .find_first_not_of, regex_match], for: text}
+  - {call: ["new[]", .resize, vector], at: 1, for: [out-of-bounds-read, out-of-bounds-write]}
   - {call: [.size, .length], at: self, for: out-of-bounds-write}
 
 signals:

@@ -60,7 +60,7 @@ propagators:
   - {call: [.fetch_add, .fetch_or, .swap, .replace], from: [self, 1], to: [self, result]}
   - {call: [write!, writeln!], from: 2.., to: 1}
   - {call: [.read_exact, .read_to_end, .read_to_string, .read_line, .read_buf, .copy_to_slice], from: self, to: 1}
-  - {call: .read, when: {1: any}, from: self, to: 1}
+  - {call: [.read, .read_at, .recv], when: {1: any}, from: self, to: 1}
   - {in: [u16, u32, u64, usize, i32, i64, isize], call: [from, try_from], from: 1}
   - {in: [LittleEndian, BigEndian, NativeEndian], call: [write_u16, write_u32, write_u64], from: 2, to: 1}
   - {in: ptr, call: [copy, copy_nonoverlapping], from: 1, to: 2}
@@ -71,7 +71,7 @@ propagators:
   - {call: vec!, from: 1}
   - {call: [Err, anyhow!], from: none}
   # The length of what is already in memory is no threat to memory.
-  - call: [.len, .is_empty, .count, .capacity, .position, .rposition, .binary_search, .binary_search_by_key,
+  - call: [.len, .size, .is_empty, .count, .capacity, .position, .rposition, .binary_search, .binary_search_by_key,
            .contains, .contains_key, .is_some, .is_none, .is_ok, .is_err, .starts_with, .ends_with,
            .any, .all, .eq, .cmp, .exists, .trailing_zeros, .leading_zeros, .count_ones, .as_raw_fd,
            .metadata, .seek, .write, .flush, File.open, File.create, OpenOptions.open, Vec.with_capacity]
@@ -88,6 +88,9 @@ checks:
   - {call: [min, cmp.min, .min, .clamp], at: result, for: numbers}
   - {call: [max, cmp.max, .max, NonZeroU32.new, NonZeroU64.new, NonZeroUsize.new], at: result, for: division-by-zero}
   - {call: [.get, .get_mut, .contains, .contains_key, .split_at_checked], at: 1, for: all}
+  # A buffer that was made for a length is taken to hold it.
+  - {call: vec!, at: 2, for: [panic, out-of-bounds-read, out-of-bounds-write]}
+  - {call: [.resize, .reserve], at: 1, for: [panic, out-of-bounds-read, out-of-bounds-write]}
   - {call: [.checked_add, .checked_sub, .checked_mul, .checked_shl], for: integer-overflow}
   - {call: [.checked_div, .checked_rem, .is_power_of_two], for: division-by-zero}
   - {call: [.starts_with, .strip_prefix, .components, .contains], at: self, for: text}
