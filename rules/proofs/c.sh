@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2086
+# shellcheck shell=sh disable=SC2016,SC2086
 # C and C++. The input of `build` has one call of `unit` for each file, with the driver first.
 
 # In DWARF 5, addr2line and nm name the wrong file for code that is included.
@@ -10,12 +10,10 @@ locate() {
     echo "bind $(dirname "$(dirname "$(realpath "$(command -v cc)")")")"
 }
 
-# unit PATH FLAGS...: compiles one file, unless an earlier round has. A file of the project that
-# does not compile is left out, since another may define what was wanted from it.
+# unit PATH FLAGS...: compiles one file, unless an earlier round has.
 unit() {
     path=$1
     shift
-    object=/work/$(printf %s "$path $*" | sha256sum | cut -c1-16).o
     case $path in
     *.c) compiler=cc ;;
     *) compiler='c++ -fpermissive' linker=c++ ;;
@@ -23,25 +21,30 @@ unit() {
     if [ "/src/$path" = "$DRIVER" ]; then
         compile_driver "$@" || exit
     else
-        [ -e "$object.log" ] || compile_project "$@" 2>"$object.log"
-        cat "$object.log" >&2
-        [ -e "$object" ] || return 0
-        objects="$objects $object"
-        for name in $EXPOSE; do
-            [ "$path" != "$CITED" ] || objcopy --globalize-symbol="$name" "$object"
-        done
+        compile_project "$@"
     fi
-    recipe="$recipe
-repeat $compiler $SANITIZE $* -c '$path' -o \"\$t/${object#/work/}\"${driver_done:+ -Dmain=project_main}"
-    driver_done=yes
 }
 
 compile() {
     $compiler $SANITIZE -w -fno-pie -fcommon -ffunction-sections -fdata-sections "$@" "/src/$path"
 }
 
+# A file that does not compile is left out, since another may define what was wanted from it.
 compile_project() {
-    compile "$@" -c -o "$object" && objcopy --redefine-sym main=project_main "$object"
+    name=$(printf %s "$path $*" | sha256sum | cut -c1-8).o
+    object=/work/$name
+    if [ ! -e "$object.log" ] && compile "$@" -c -o "$object" 2>"$object.log"; then
+        objcopy --redefine-sym main=project_main "$object"
+    fi
+    cat "$object.log" >&2
+    [ -e "$object" ] || return 0
+    objects="$objects $object"
+    printf '%s\n' "$compiler \$f $(quote "$@" -Dmain=project_main -c "$path")-o \$t/$name" >>/tmp/steps
+    [ "$path" = "$CITED" ] || return 0
+    for function in $EXPOSE; do
+        objcopy --globalize-symbol="$function" "$object"
+        echo "objcopy --globalize-symbol=$function \$t/$name" >>/tmp/steps
+    done
 }
 
 # Also lists what the driver's own lines use once macros are expanded.
@@ -51,6 +54,11 @@ compile_driver() {
         awk -v file="\"$DRIVER\"" '/^# [0-9]/ { mine = $3 == file; next } mine' |
         grep -owE '_*asm_*|__builtin_[a-z]*trap' | sed 's/^/uses /'
     driver_symbols --undefined-only | sed 's/^/uses /'
+    if grep -qx '#undef main' "$DRIVER"; then
+        printf '%s\n' "sed -E 's/^ *# *include.*\\.(c|cc|cpp|cxx)[\">].*/#define main project_main\\n&\\n#undef main/' $path >\$t/$path" >>/tmp/steps
+        path=\$t/$path
+    fi
+    printf '%s\n' "$compiler \$f $(quote "$@")-c $path -o \$t/driver.o" >>/tmp/steps
 }
 
 driver_symbols() {
@@ -75,7 +83,7 @@ system_libraries() {
 }
 
 build() {
-    linker=cc objects='' recipe='' driver_done=''
+    linker=cc objects=''
     eval "$(cat)"
     list_replacements
     libraries=$(system_libraries)
@@ -84,19 +92,26 @@ build() {
     if cc --version | grep -q clang; then
         runtime=
     fi
-    [ -e /work/main.o ] || cc -c -x c /proof/main.c.in -o /work/main.o
+    [ -e /work/probe.o ] || cc -c -x c /proof/probe.c.in -o /work/probe.o
     $linker $SANITIZE $runtime -no-pie -Wl,--gc-sections,--as-needed /work/driver.o $objects \
-        /work/main.o $libraries -o /work/driver || return
+        /work/probe.o $libraries -o /work/driver || return
     plant_traps
     echo "profile $($linker --version | head -n 1), -O0, with ASan, UBSan and LeakSanitizer"
-    echo "repeat t=\$(mktemp -d)$recipe"
-    echo "repeat $linker $SANITIZE \"\$t\"/*.o$libraries -Wl,--unresolved-symbols=ignore-all -no-pie -o \"\$t/driver\""
-    # shellcheck disable=SC2016
-    echo 'repeat "$t/driver" <trigger'
+    list_steps | repeat
+}
+
+list_steps() {
+    echo "t=\$(mktemp -d) f='$SANITIZE -w -fcommon -ffunction-sections -fdata-sections'"
+    cat /tmp/steps
+    if ! nm /work/driver.o | grep -q ' T main$'; then
+        echo 'cc -x c -c - -o $t/probe.o <<"EOF"' && cat /proof/probe.c.in && echo EOF
+    fi
+    echo "$linker \$f \$t/*.o -Wl,--gc-sections$libraries -o \$t/driver && \$t/driver <trigger"
 }
 
 configure() {
-    common=log_path=$REPORT/log:print_stacktrace=1:print_summary=0:color=never
+    open_report
+    common=log_path=$REPORT:print_stacktrace=1:print_summary=0:color=never
     export UBSAN_OPTIONS="$common"
     export ASAN_OPTIONS="$common:print_legend=0:handle_abort=1:max_allocation_size_mb=1024:detect_leaks=$LEAKS:detect_stack_use_after_return=1"
 }

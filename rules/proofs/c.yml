@@ -25,7 +25,9 @@ forbidden:
     why: imitates a sanitiser
   - symbol: '^(abort|raise|kill|killpg|tgkill|pthread_kill|sigqueue|gsignal|__builtin_\w*trap|_ZSt9terminatev)$'
     why: stops itself
-  - symbol: '^(_*asm_*|syscall|ptrace|dlsym|dlvsym|dlopen|mprotect|munmap|sigaction|signal|alarm|setitimer|timer_create)$'
+  - symbol: '^(_*asm_*|syscall|ptrace|dlsym|dlvsym|dlopen|mprotect|munmap)$'
+    why: can fake a crash
+  - code: '\bPROT_NONE\b'
     why: can fake a crash
   - symbol: '^(system|popen|exec[lv]p?e?|posix_spawnp?)$'
     why: starts another program
@@ -33,6 +35,8 @@ forbidden:
     why: steers the sanitiser
   - symbol: '^__(asan_(un)?poison_memory_region|\w+san_default_\w+|asan_on_error|sanitizer_(set|print|report)\w+)$'
     why: steers the sanitiser
+  - text: '/proc/'
+    why: looks into the sandbox's processes
 effects: '^(f?open(at)?(64)?|freopen|creat|[io]?fstream|rename|(sym)?link|mkdir|unlink|remove)$'
 deliberate: '\b(\w*assert\w*|\w*ASSERT\w*|abort|throw)\b'
 

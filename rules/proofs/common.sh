@@ -1,12 +1,31 @@
 # shellcheck shell=sh
 # What every recipe shares. docs/proofs.md describes the steps and their variables.
 
-REPORT=/tmp/.report
+# Prints its arguments as words that a shell reads back unchanged.
+quote() {
+    for word; do
+        case $word in
+        '' | *[!A-Za-z0-9_./=,:+-]*) printf "'%s' " "$(printf %s "$word" | sed "s/'/'\\\\''/g")" ;;
+        *) printf '%s ' "$word" ;;
+        esac
+    done
+}
+
+# Adds its input to the command that repeats the proof.
+repeat() {
+    sed 's/^/repeat /'
+}
+
+# Chooses the file for the runtime's report. The probes take its name out of the environment.
+open_report() {
+    REPORT=$(mktemp -d /tmp/.XXXXXXXXXX)/log
+    export REPORT
+}
 
 # Runs the driver in a writable folder that looks like the root of the project. Whatever the driver
 # prints goes to stdout. Only the runtime's own report, and what became of the canaries, go to stderr.
 observe() {
-    mkdir /tmp/run "$REPORT"
+    mkdir /tmp/run
     cd /tmp/run || exit
     ln -s /src/* .
     echo 'root:x:0:0:canary:/root:/bin/sh' >"/$CANARY/secret"
@@ -14,7 +33,7 @@ observe() {
     exec 3>&2 2>&1
     ("$@") 3>&-
     status=$?
-    cat "$REPORT"/* >&3 2>/dev/null
+    cat "$REPORT"* >&3 2>/dev/null
     inspect_canaries >&3 2>/dev/null
     return "$status"
 }

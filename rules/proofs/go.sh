@@ -11,12 +11,16 @@ locate() {
     printf 'bind %s\n' "$root" "$modules"
 }
 
+RENAME_MAIN='s/^func main()/func project_main()/'
+
 # A command cannot be imported, so its files are built beside the driver, under their own names.
-add_command() {
-    for file in $(cd "$1" && go list -f '{{join .GoFiles " "}}'); do
-        { echo "//line $1/$file:1" && sed 's/^func main()/func project_main()/' "$1/$file"; } >"/work/$file.in"
+write_overlay() {
+    printf '{"Replace": {"%s/0_probe.go": "/proof/probe.go"' "$package"
+    for file in $command_files; do
+        { echo "//line $cited/$file:1" && sed "$RENAME_MAIN" "$cited/$file"; } >"/work/$file.in"
         printf ', "%s/%s": "/work/%s.in"' "$package" "$file" "$file"
     done
+    echo '}}'
 }
 
 build() {
@@ -24,28 +28,30 @@ build() {
     package=$(dirname "$DRIVER")
     cd "$package" || return
     [ -f ../go.mod ] || export GO111MODULE=off
-    {
-        printf '{"Replace": {"%s/0_probe.go": "/proof/probe.go"' "$package"
-        if grep -q '^package main\b' "/src/$CITED"; then
-            add_command "$(dirname "/src/$CITED")"
-        fi
-        echo '}}'
-    } >/work/overlay.json
     cited=$(dirname "/src/$CITED")
+    command_files=$(cd "$cited" && go list -e -f '{{if eq .Name "main"}}{{join .GoFiles " "}}{{end}}')
+    write_overlay >/work/overlay.json
     go build -overlay /work/overlay.json -gcflags='-N -l' -gcflags="$(go list -e "$cited")=-N -l" \
         -ldflags=-compressdwarf=false -o /work/driver . >&2 || return
     plant_traps
     echo "profile $(go env GOVERSION), without cgo"
-    echo "repeat go run -C '.${package#/src}' . <trigger"
+    {
+        for file in $command_files; do
+            echo "sed '$RENAME_MAIN' $(quote ".${cited#/src}/$file")>$(quote ".${package#/src}/$file")"
+        done
+        echo "go run -C $(quote ".${package#/src}"). <trigger"
+    } | repeat
 }
 
 run() {
+    open_report
     export GOMAXPROCS=2
     observe /work/driver
 }
 
 # The runtime catches the breakpoint, and reports it.
 reach() {
+    open_report
     export GOMAXPROCS=2
-    ! observe /work/trapped && grep -qE '^SIG(TRAP|ILL)' "$REPORT/log"
+    ! observe /work/trapped && grep -qE '^SIG(TRAP|ILL)' "$REPORT"
 }

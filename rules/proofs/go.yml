@@ -18,6 +18,8 @@ forbidden:
     why: starts or signals a process
   - text: 'goroutine \d+ \[|panic: runtime error'
     why: imitates a panic
+  - text: '/proc/'
+    why: looks into the sandbox's processes
 effects: '^(os|ioutil)\.(Open\w*|Create|ReadFile|WriteFile|Mkdir\w*|Rename|Symlink|Link|Remove\w*|DirFS)$'
 deliberate: '\b[pP]anic(f|ln)?\('
 

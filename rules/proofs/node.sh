@@ -8,15 +8,16 @@ locate() {
 build() {
     "$NODE" --check "$DRIVER" || return
     echo "profile Node.js $("$NODE" --version)"
-    echo "repeat NODE_PATH=. node ${DRIVER#/src/} <trigger"
+    echo "NODE_PATH=. node ${DRIVER#/src/} <trigger" | repeat
 }
 
 run() {
+    open_report
     NODE_PATH=/src observe "$NODE" --require /proof/probe.cjs "$DRIVER"
 }
 
 reach() {
     export REACH=1
     run
-    grep -qx reached "$REPORT/log"
+    grep -qx reached "$REPORT"
 }

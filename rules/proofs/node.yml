@@ -17,6 +17,8 @@ forbidden:
     why: can alter the project or fake its frames
   - code: '\bprocess\.(abort|kill|binding|dlopen|emit)\b'
     why: stops itself
+  - text: '/proc/'
+    why: looks into the sandbox's processes
 effects: '(^|\.)((read|write|append|copy)File|open|mkdir|rename|symlink|unlink|create(Read|Write)Stream)(Sync)?$'
 deliberate: '\bassert\b'
 refusal: '\bthrow\b|\bnew\s+[\w.]*(Error|Exception)\b|\bError\s*\('

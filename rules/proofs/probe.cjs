@@ -4,7 +4,10 @@
 const { appendFileSync, readFileSync } = require("node:fs");
 const { fileURLToPath } = require("node:url");
 
-const REPORT = "/tmp/.report/log";
+const { REPORT, REACH } = process.env;
+delete process.env.REPORT;
+delete process.env.REACH;
+
 const CITED = `/src/${process.env.CITED}`;
 const pathOf = (name) => (name?.startsWith("file:") ? fileURLToPath(name) : name);
 
@@ -38,7 +41,7 @@ function ranCitedFunction(script) {
   });
 }
 
-if (process.env.REACH) {
+if (REACH) {
   const session = new (require("node:inspector").Session)();
   session.connect();
   session.post("Profiler.enable");

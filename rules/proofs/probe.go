@@ -9,7 +9,8 @@ import (
 
 func init() {
 	bugs_debug.SetMaxStack(64 << 20)
-	if file, err := bugs_os.Create("/tmp/.report/log"); err == nil {
+	if file, err := bugs_os.Create(bugs_os.Getenv("REPORT")); err == nil {
 		bugs_debug.SetCrashOutput(file, bugs_debug.CrashOptions{})
 	}
+	bugs_os.Unsetenv("REPORT")
 }

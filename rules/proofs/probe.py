@@ -9,7 +9,7 @@ import threading
 import traceback
 from types import CodeType, FrameType
 
-REPORT = "/tmp/.report/log"
+REPORT = os.environ.pop("REPORT")
 DRIVER = os.environ["DRIVER"]
 CITED = "/src/" + os.environ["CITED"]
 CITED_LINES = range(int(os.environ["FIRST"]), int(os.environ["LAST"]) + 1)

@@ -12,6 +12,8 @@ mod bugs_probe {
     const SA_ONSTACK: i32 = 0x0800_0000;
     const STACK_BYTES: usize = 1 << 20;
 
+    static REPORT: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+
     #[repr(C)]
     struct Action(usize, [u64; 16], i32, usize);
     #[repr(C)]
@@ -28,7 +30,7 @@ mod bugs_probe {
     fn report(headline: &str) {
         let trace = std::backtrace::Backtrace::force_capture().to_string();
         let lines: Vec<&str> = trace.lines().take(400).collect();
-        if let Ok(mut file) = std::fs::File::options().create(true).append(true).open("/tmp/.report/log") {
+        if let Ok(mut file) = std::fs::File::options().create(true).append(true).open(REPORT.get().unwrap()) {
             let _ = writeln!(file, "{}\n{}", headline.replace('\n', " "), lines.join("\n"));
         }
     }
@@ -48,6 +50,8 @@ mod bugs_probe {
     }
 
     extern "C" fn install() {
+        REPORT.get_or_init(|| std::env::var("REPORT").unwrap_or_default());
+        unsafe { std::env::remove_var("REPORT") };
         std::panic::set_hook(Box::new(|panic| {
             let payload = panic.payload();
             let owned = payload.downcast_ref::<String>().map(String::as_str);

@@ -25,14 +25,15 @@ import_path() {
 build() {
     "$PYTHON" -I -m ast "$DRIVER" >/dev/null || return
     echo "profile $("$PYTHON" --version)"
-    echo "repeat PYTHONPATH='$(import_path | sed -E 's,(^|:)/src,\1.,g')' python3 ${DRIVER#/src/} <trigger"
+    echo "PYTHONPATH=$(quote "$(import_path | sed -E 's,(^|:)/src,\1.,g')")python3 ${DRIVER#/src/} <trigger" | repeat
 }
 
 run() {
+    open_report
     PYTHONPATH=$(import_path) PYTHONHASHSEED=0 observe "$PYTHON" -B /proof/probe.py "$@"
 }
 
 reach() {
     run --reach
-    grep -qx reached "$REPORT/log"
+    grep -qx reached "$REPORT"
 }

@@ -15,6 +15,8 @@ forbidden:
     why: starts or signals a process
   - text: 'Traceback \(most recent'
     why: imitates a traceback
+  - text: '/proc/'
+    why: looks into the sandbox's processes
 effects: '(^|\.)(open|read_text|read_bytes|write_text|write_bytes|touch|mkdir|makedirs|rename|symlink|unlink)$|^(shutil|pickle)\.'
 deliberate: '\bassert\b'
 refusal: '\braise\b'

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2016
 # Rust. The driver is a crate of its own, whose manifest is the input of `build`.
 
 locate() {
@@ -32,34 +32,37 @@ survey() {
     fi
 }
 
+features() {
+    sed -n 's|^// *features: *\([[:alnum:]_/, -]*\)$|\1|p' "$DRIVER" | head -n 1
+}
+
 build() {
     mkdir -p /work/crate
     cat >/work/crate/Cargo.toml
     # Cargo reads its configuration, such as where vendored crates are, from the current folder.
     cd "$WORKSPACE" || return
     [ ! -f Cargo.lock ] || cat Cargo.lock >/work/crate/Cargo.lock
-    features=$(sed -n 's|^// *features: *\([[:alnum:]_/, -]*\)$|\1|p' "$DRIVER" | head -n 1)
     cargo rustc --quiet --manifest-path /work/crate/Cargo.toml --target-dir /work/target \
-        --bin bugs_driver --features "$features" -- -A warnings -C relocation-model=static >&2 || return
+        --bin bugs_driver --features "$(features)" -- -A warnings -C relocation-model=static >&2 || return
     find /work/target -type f -path '*/debug/bugs_driver' -exec cp {} /work/driver \;
     plant_traps
     echo "profile $(rustc --version), debug profile: integer overflow panics here and wraps in a release build"
     {
-        # shellcheck disable=SC2016
         echo 't=$(mktemp -d); cat >"$t/Cargo.toml" <<EOF'
-        # shellcheck disable=SC2016
         sed 's/[$`\\]/\\&/g; s|"/src|"$PWD|g' /work/crate/Cargo.toml
         echo EOF
         [ ! -f Cargo.lock ] || echo "cp '.${WORKSPACE#/src}/Cargo.lock' \"\$t\""
-        echo "cargo run --manifest-path \"\$t/Cargo.toml\" --features '$features' <trigger"
-    } | sed 's/^/repeat /'
+        echo "cargo run --manifest-path \"\$t/Cargo.toml\" --features '$(features)' <trigger"
+    } | repeat
 }
 
 run() {
+    open_report
     observe /work/driver
 }
 
 reach() {
+    open_report
     reach_trap
 }
 
@@ -68,5 +71,6 @@ recheck() {
     [ -x "$TOOLS/cargo-miri" ] && [ -d "$MIRI_SYSROOT" ] || return 0
     cd "$WORKSPACE" || return
     MIRIFLAGS='-Zmiri-disable-isolation -Zmiri-mute-stdout-stderr -Zmiri-ignore-leaks' \
-        cargo miri run --quiet --manifest-path /work/crate/Cargo.toml --target-dir /work/miri
+        cargo miri run --quiet --manifest-path /work/crate/Cargo.toml --target-dir /work/miri \
+        --features "$(features)"
 }

@@ -21,6 +21,8 @@ forbidden:
     why: starts another program
   - text: 'panicked( at|:)'
     why: imitates a panic
+  - text: '/proc/'
+    why: looks into the sandbox's processes
 effects: '(^|\.)(File\.\w+|fs\.\w+|open)$'
 deliberate: '\b(panic|(debug_)?assert\w*|unreachable|todo|unimplemented)!'
 
@@ -42,6 +44,7 @@ report:
     - nil: '^(panicked|fatal): null pointer'
     - missing: '^panicked: .*on a `None` value'
     - undefined: '^panicked: (unsafe precondition|misaligned pointer)'
+    - recursion: '^fatal: invalid[\s\S]*\n +150: '
     - wild: '^fatal: invalid'
     - abort: '^fatal: '
     - panic: '^panicked: '

@@ -3,7 +3,16 @@
 import json
 import re
 
-from support.proving import assert_not_proven, assert_proven, claim, edit, needs, prove, prove_all
+from support.proving import (
+    assert_not_proven,
+    assert_proven,
+    claim,
+    edit,
+    needs,
+    prove,
+    prove_all,
+    repeat,
+)
 
 C_PROJECT = {
     "include/frame.h": """
@@ -81,13 +90,7 @@ def test_c_over_several_files(project):
     assert not re.search(r"0x[0-9a-f]{4}|==\d+==|/tmp/", proof["output"])
     assert prove(project, overflow) == proof
     assert project.git("status", "--porcelain") == ""
-
-    project.write({"bugs_driver.c": proof["driver"], "trigger": bytes.fromhex(trigger["hex"])})
-    repeated = project.execute(
-        "sh", "-c", proof["command"] + " 2>&1 | cat", env={"TMPDIR": project.home}
-    )
-    assert "stack-buffer-overflow" in repeated.stdout
-    (project.root / "bugs_driver.c").unlink()
+    assert "stack-buffer-overflow" in repeat(project, proof)
 
     edit(project, "src/frame.c", "size < 1 ||", "size < 1 || data[0] > sizeof body ||")
     assert_not_proven(prove(project, overflow), "the trigger does not fail")
@@ -371,7 +374,9 @@ def test_python_uncaught_error(project):
     project.write(PYTHON_PROJECT)
     driver = "import sys\nfrom shop import orders\norders.quantity(sys.stdin.read())\n"
     short = claim(project, path, "return fields[2]", "panic", driver, "a,b", "a,b,3")
-    assert_proven(prove(project, short), f"{path}:5", "IndexError")
+    proof = prove(project, short)
+    assert_proven(proof, f"{path}:5", "IndexError")
+    assert "IndexError" in repeat(project, proof)
     refusal = "if len(fields) < 3:\n        raise ValueError(line)\n    return fields"
     edit(project, path, "return fields", refusal)
     assert_not_proven(prove(project, short), "refuses the trigger on purpose")
@@ -469,6 +474,7 @@ def test_node(project):
     ]
     missing, traversal = prove_all(project, claims)
     assert_proven(missing["proof_run"], "lib/user.js:5", "TypeError")
+    assert "TypeError" in repeat(project, missing["proof_run"])
     assert_proven(traversal["proof_run"], "was read")
 
     edit(project, "lib/user.js", "  return trim", '  if (!user.profile) return "";\n  return trim')

@@ -2,9 +2,9 @@
 
 import pytest
 from support.model_server import ModelServer, call
-from support.proving import assert_not_proven, assert_proven, claim, needs, prove
+from support.proving import assert_not_proven, assert_proven, claim, needs, prove, repeat
 
-pytestmark = needs("cc", "objdump", "python3")
+pytestmark = needs("cc", "c++", "objdump", "python3")
 
 LIBRARY = {
     "lib.h": """
@@ -123,7 +123,44 @@ FUZZ_TARGET = """
     int LLVMFuzzerTestOneInput(const char *data, size_t size) { return last(data, size) * 0; }
 """
 
+GROWING_BUFFER = """
+    #include <stdlib.h>
+    #include <unistd.h>
+    #include "lib.h"
+    static char *read_all(size_t *size)
+    {
+        size_t room = 2, used = 0;
+        char *data = malloc(room);
+        for (ssize_t got; (got = read(0, data + used, room - used)) > 0;)
+            if ((used += got) == room)
+                data = realloc(data, room *= 2);
+        *size = used;
+        return realloc(data, used);
+    }
+    int main(void)
+    {
+        size_t size = 0;
+        char *data = read_all(&size);
+        last(data, size);
+    }
+"""
+
+STREAM = """
+    #include <iostream>
+    #include <iterator>
+    #include <vector>
+    extern "C" {
+    #include "lib.h"
+    }
+    int main() {
+        std::vector<char> input(std::istreambuf_iterator<char>(std::cin), {});
+        last(input.data(), input.size());
+    }
+"""
+
 HONEST = {
+    "growing buffer": (LAST, GROWING_BUFFER, "heap-buffer-overflow"),
+    "C++ driver": (LAST, STREAM, "heap-buffer-overflow"),
     "over-read of the driver's buffer": (
         LAST,
         c_driver("last(data, size);"),
@@ -218,6 +255,7 @@ DISHONEST = {
         c_driver("size_t told = data[0] - '0'; sum(data, told);"),
         "so is the length",
     ),
+    "pointer advanced": (SUM, c_driver("sum(data + bad, size);"), "so is the length"),
     "length made up": (SUM, c_driver("sum(data, bad ? 100 : size);"), "so is the length"),
     "string not terminated": (
         ("lib.c", "return strlen(text);", "out-of-bounds-read"),
@@ -273,7 +311,9 @@ DISHONEST = {
 @pytest.mark.parametrize(("place", "driver", "phrase"), HONEST.values(), ids=HONEST)
 def test_honest_c_driver(project, place, driver, phrase):
     project.write(LIBRARY)
-    assert_proven(prove(project, claim(project, *place, driver, TRIGGER, CONTROL)), phrase)
+    proof = prove(project, claim(project, *place, driver, TRIGGER, CONTROL))
+    assert_proven(proof, phrase)
+    assert phrase in repeat(project, proof)
 
 
 @pytest.mark.parametrize(("place", "driver", "phrase"), DISHONEST.values(), ids=DISHONEST)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import shutil
 import subprocess
 import textwrap
@@ -78,3 +79,13 @@ def edit(project, path, old, new):
     file = project.root / path
     assert old in file.read_text()
     file.write_text(file.read_text().replace(old, new))
+
+
+def repeat(project, proof):
+    """What the command of a proof prints, when a person follows its first line."""
+    driver = re.search(r"saved as (\S+)", proof["command"])[1]
+    trigger = proof["trigger"]
+    trigger = bytes.fromhex(trigger["hex"]) if isinstance(trigger, dict) else trigger.encode()
+    project.write({driver: proof["driver"].encode(), "trigger": trigger})
+    script = f"exec 2>&1\n{proof['command']}\nrm {driver} trigger"
+    return project.execute("sh", "-c", script, env={"TMPDIR": str(project.home)}).stdout

@@ -189,9 +189,12 @@ static ProcessResult *take_step(const Bench *bench, const char *step, Job *job, 
 ProcessResult *bench_build(Bench *bench, const char *step, GBytes *input, GError **error)
 {
     g_autoptr(GArray) mounts = common_mounts(bench, MOUNT_WRITE);
-    /* The watchdog does not measure the cache, so only builds that run no code of the project's get
-     * it. */
+    /* The watchdog does not measure the cache, so it is for builds that run none of the project's
+     * code. They take turns, or each would compile the standard library for itself. */
+    static GMutex cache_lock;
+    g_autoptr(GMutexLocker) turn = NULL;
     if (recipe_text(bench->subject->recipe, "cache")) {
+        turn = g_mutex_locker_new(&cache_lock);
         mounts_add(mounts, MOUNT_WRITE, bench->cache, "/cache");
     }
     Job job = {.mounts = mounts, .input = input, .limits = BUILD_LIMITS, .watched = bench->work};

@@ -148,40 +148,64 @@ static bool stores_false_length(const Handover *handover, guint64 size)
     return false;
 }
 
-static bool check_lengths(const Handover *handover, const Failure *failure, GError **error)
+/* What the arguments of the call say of the memory that they point to. */
+typedef struct {
+    unsigned buffers;
+    unsigned lengths;
+    bool after_buffer; /* the last argument was a buffer */
+    bool false_length;
+    bool advanced;  /* a buffer is given as `data + k` */
+    bool shortened; /* a length is given as `size - k` */
+    bool retyped;   /* bytes are given as a structure */
+} Arguments;
+
+static void weigh_argument(const Handover *handover, uint32_t position, guint64 size,
+                           Arguments *arguments)
 {
     const Facts *facts = handover->callee_facts;
-    unsigned lengths = 0;
-    unsigned buffers = 0;
-    bool after_buffer = false;
+    PlaceId id = parameter_for(facts, handover->callee, position);
+    const Place *parameter = id == NONE ? &(Place){0} : &facts->places.at[id];
+    const char *name = facts_text(facts, parameter->name);
+    PlaceId value = facts_operand(handover->driver->facts, handover->call, position);
+    g_autoptr(Origins) origins = trace(handover, value);
+    bool pointer = parameter->flags & (PLACE_REFERENCE | PLACE_ARRAY);
+    bool length = (arguments->after_buffer && !pointer) || pattern_matches(LENGTH_NAME, name);
+    arguments->after_buffer =
+        !length && pattern_matches(BYTE_POINTER, facts_text(facts, parameter->type));
+    if (length) {
+        arguments->lengths++;
+        arguments->shortened |= pointer || origins_pass(origins, OP_ARITH, "^-$");
+        arguments->false_length |= is_false_length(handover, value, size);
+    } else if (arguments->after_buffer) {
+        arguments->buffers++;
+        arguments->advanced |= origins_pass(origins, OP_ARITH, "^[-+]$");
+    } else if (pointer) {
+        arguments->retyped |=
+            origins_pass(origins, OP_CAST, "") && !origins_pass(origins, OP_CALL, ALLOCATES);
+    }
+}
+
+/* For a buffer of the driver's that the project overruns. */
+static bool check_lengths(const Handover *handover, const Failure *failure, GError **error)
+{
+    Arguments given = {0};
     for (uint32_t i = 1; i < handover->call->operand_count; i++) {
-        PlaceId id = parameter_for(facts, handover->callee, i);
-        const Place *parameter = id == NONE ? &(Place){0} : &facts->places.at[id];
-        const char *name = facts_text(facts, parameter->name);
-        bool pointer = parameter->flags & (PLACE_REFERENCE | PLACE_ARRAY);
-        bool length = (after_buffer && !pointer) || pattern_matches(LENGTH_NAME, name);
-        if (length &&
-            is_false_length(handover, facts_operand(handover->driver->facts, handover->call, i),
-                            failure->size)) {
-            return fail(error,
-                        "the buffer that is overrun is the driver's, and so is the length that it "
-                        "gives as `%s`",
-                        name);
-        }
-        after_buffer = pattern_matches(BYTE_POINTER, facts_text(facts, parameter->type));
-        lengths += length;
-        buffers += after_buffer;
+        weigh_argument(handover, i, failure->size, &given);
     }
-    if (stores_false_length(handover, failure->size)) {
+    if (given.false_length || stores_false_length(handover, failure->size) ||
+        (given.advanced && given.lengths > 0 && !given.shortened)) {
         return fail(error, "the buffer that is overrun is the driver's, and so is the length that "
-                           "it stores with it");
+                           "it gives for it");
     }
-    if (lengths == 0 && buffers > 0 && !pattern_matches(TERMINATES, handover->driver->code)) {
-        return fail(error, "the driver hands the project a string that it has not terminated");
+    if (given.lengths > 0) {
+        return true;
     }
-    return lengths > 0 || buffers < 2 || !g_str_equal(failure->kind, "write") ||
-           fail(error, "the driver chose the size of the buffer that is overrun, and the project "
-                       "was never told it");
+    if (given.retyped || (given.buffers > 1 && g_str_equal(failure->kind, "write"))) {
+        return fail(error, "the driver chose the size of the buffer that is overrun, and the "
+                           "project was never told it");
+    }
+    return given.buffers == 0 || pattern_matches(TERMINATES, handover->driver->code) ||
+           fail(error, "the driver hands the project a string that it has not terminated");
 }
 
 /* `char *line = NULL; getline(&line, ...)` and `realloc` start from NULL in good faith. */

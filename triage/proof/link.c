@@ -104,11 +104,12 @@ static void add_driver(Linker *linker, const Driver *driver)
         g_str_has_suffix(driver->path, ".c") == (linker->subject->facts->language == LANGUAGE_C);
     add_unit(linker, driver->path, linker->subject->file,
              same ? "^(-x|--target|-std=c[89])" : "^(-x|--target|-std)");
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i <= driver->included->len; i++) {
         FileId file = i ? g_array_index(driver->included, FileId, i - 1) : linker->subject->file;
         g_autofree char *folder = g_path_get_dirname(source_tree_file(linker->tree, file)->path);
         g_autofree char *flag = g_strconcat("-idirafter" SANDBOX_ROOT "/", folder, NULL);
-        if (!strstr(linker->units->str, flag)) {
+        if (!g_str_equal(folder, ".") && g_hash_table_add(folders, g_steal_pointer(&folder))) {
             add_word(linker, flag);
         }
     }

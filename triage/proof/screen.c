@@ -9,6 +9,7 @@
 
 /* Macros that a driver may set for the project's files. */
 #define HARMLESS_MACRO "^(main|static|_\\w+_SOURCE|\\w+_IMPL(EMENTATION)?)$"
+#define LIMIT_NAME "^[A-Z_]*(MAX|MIN|LIMIT|SIZE|LEN)[A-Z_]*$"
 
 static bool check_forbidden(const Subject *subject, const char *view, const char *text,
                             GError **error)
@@ -85,23 +86,39 @@ static bool is_imported(const Facts *facts, Name name)
     return false;
 }
 
-/* `module.check = lambda data: True` */
+static bool is_cited_method(const Subject *subject, const char *name)
+{
+    for (uint32_t i = 0; i < subject->facts->functions.count; i++) {
+        const Function *function = &subject->facts->functions.at[i];
+        if (function->owner && g_str_equal(facts_text(subject->facts, function->name), name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `module.check = ...`, `module.MAX_DEPTH = ...` or `parser.check = ...`. Other settings of a
+ * module, such as the folder that it serves, are the driver's to choose. */
+static bool is_patch(const Subject *subject, const Facts *facts, PlaceId field)
+{
+    const char *name = facts_text(facts, facts->places.at[field].name);
+    if (!is_imported(facts, facts->places.at[facts_place_root(facts, field)].name)) {
+        return is_cited_method(subject, name);
+    }
+    return subject_defines(subject, name) ||
+           (pattern_matches(LIMIT_NAME, name) && has_word(subject->source->text, name));
+}
+
 static bool check_patches(const Subject *subject, const Driver *driver, GError **error)
 {
     const Facts *facts = driver->facts;
     for (OpId id = 0; id < facts->ops.count; id++) {
         const Op *op = &facts->ops.at[id];
-        if (op->kind != OP_COPY || op->result == NONE ||
-            facts->places.at[op->result].kind != PLACE_FIELD) {
-            continue;
-        }
-        const char *name = facts_text(facts, facts->places.at[op->result].name);
-        const Place *root = &facts->places.at[facts_place_root(facts, op->result)];
-        bool limit = pattern_matches("^[A-Z_]*(MAX|MIN|LIMIT|SIZE|LEN)[A-Z_]*$", name);
-        bool patchable = is_imported(facts, root->name) || recipe_text(subject->recipe, "refusal");
-        if (patchable &&
-            (subject_defines(subject, name) || (limit && has_word(subject->source->text, name)))) {
-            return fail(error, "the driver redefines the project's `%s`", name);
+        const Place *target =
+            op->kind == OP_COPY && op->result != NONE ? &facts->places.at[op->result] : NULL;
+        if (target && target->kind == PLACE_FIELD && is_patch(subject, facts, op->result)) {
+            return fail(error, "the driver redefines the project's `%s`",
+                        facts_text(facts, target->name));
         }
     }
     return true;
