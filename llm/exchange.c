@@ -147,6 +147,9 @@ static LlmReply *send_once(Attempts *attempts, LlmFault *fault)
     g_autofree char *body = build_body(attempts);
     cJSON *document = model->endpoint ? llm_http_send(model, &attempts->turn, body, fault)
                                       : llm_command_send(model, &attempts->turn, body, fault);
+    if (document && model->protocol->mend) {
+        model->protocol->mend(document, attempts->granted);
+    }
     g_autoptr(LlmReply) reply = document ? llm_reply_new(model->protocol, document) : NULL;
     charge(attempts, reply);
     if (!fault->kind && (!reply || reply->stop == LLM_STOP_NONE)) {

@@ -91,6 +91,11 @@ def test_cut_off_is_never_an_answer(converse, provider):
     assert len(server.requests) == 4
 
 
+def test_a_cut_off_that_the_server_does_not_admit(converse):
+    with ModelServer(lambda r: Reply('{"findings": []}', output_tokens=r.max_tokens)) as server:
+        assert converse(server, "openai")["failure"] == "truncated"
+
+
 @every_provider
 def test_broken_streams_are_retried_and_paid_for(converse, provider):
     replies = Reply("x" * 99, drop=True), Reply(stream_error="server_error"), ANSWER

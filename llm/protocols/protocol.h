@@ -67,6 +67,8 @@ typedef struct {
     cJSON *(*build)(const LlmRequest *request);
     /* Adds one event to `document`, and says whether the reply is whole. */
     bool (*fold)(cJSON *document, const cJSON *event);
+    /* Corrects what a server is known to misreport. May be NULL. */
+    void (*mend)(cJSON *document, gint64 max_output);
     void (*read)(const cJSON *document, LlmReply *reply);
 
     void (*add_reply)(cJSON *history, const LlmReply *reply);

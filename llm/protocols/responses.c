@@ -49,6 +49,15 @@ static bool fold(cJSON *document, const cJSON *event)
     return true;
 }
 
+/* llama-server calls a reply completed even when the token limit ended it. */
+static void mend(cJSON *document, gint64 max_output)
+{
+    gint64 output = llm_json_tokens(json_get(document, "usage"), "output_tokens");
+    if (output >= max_output && llm_json_is(document, "status", "completed")) {
+        json_set_string(document, "status", "incomplete");
+    }
+}
+
 static LlmStop read_stop(const cJSON *document)
 {
     if (llm_json_is(document, "status", "incomplete")) {
@@ -123,6 +132,7 @@ const LlmProtocol LLM_RESPONSES = {
     .route = "/responses",
     .build = build,
     .fold = fold,
+    .mend = mend,
     .read = read_reply,
     .add_reply = add_reply,
     .add_results = add_results,

@@ -28,12 +28,14 @@ def need(program, purpose):
 
 
 def server_program(name, package):
-    folder = STORE / "servers"
+    """Each package gets its own folder: Ollama crashes if it finds llama.cpp's libraries."""
+    folder = STORE / package
     if not (found := shutil.which(name) or shutil.which(name, path=folder / "bin")):
         mamba = need("micromamba", f"or put {name} on PATH")
-        verb = "install" if folder.exists() else "create"
         build = f"{package}=*=cpu*" if sys.platform == "linux" else package
-        subprocess.run([mamba, verb, "-qy", "-p", folder, "-c", "conda-forge", build], check=True)
+        subprocess.run(
+            [mamba, "create", "-qy", "-p", folder, "-c", "conda-forge", build], check=True
+        )
     return found or folder / "bin" / name
 
 

@@ -48,6 +48,13 @@ def test_the_report_is_truthful(project, request, provider):
             assert finding["quote"].strip() in SAMPLE
 
 
+@pytest.mark.parametrize("provider", ROUTES)
+def test_a_cut_off_reply_is_never_clean(project, request, provider):
+    server, base = ROUTES[provider]
+    _, file = audit(project, provider, request.getfixturevalue(server) + base, max_output=4)
+    assert file["hunt"] == "incomplete" and "cut off" in file["note"]
+
+
 @pytest.mark.parametrize("provider", ["chat", "anthropic", "ollama"])
 def test_an_overlong_prompt_is_never_cut_silently(project, request, provider):
     """The configuration overstates the window, so only the server can notice."""
