@@ -21,11 +21,12 @@ static void forget_temporaries(const Plan *plan, State *state, OpId end)
  * field. Handing it back too would involve every caller up to main(). */
 static bool is_left_to_field(const Run *run, const Entry *entry)
 {
-    const Function *function = run->plan->function;
+    if (!cell_depth(entry->cell) || run->plan->function->flags & FUNCTION_CONSTRUCTOR) {
+        return false;
+    }
     bool is_self = plan_place(run->plan, plan_root(run->plan, entry->cell))->kind == PLACE_SELF;
-    return entry->field != NONE && cell_depth(entry->cell) > 0 &&
-           !(function->flags & FUNCTION_CONSTRUCTOR) &&
-           (cell_depth(entry->cell) > 1 || entry->taint.stores || (is_self && !run_is_seeded(run)));
+    return entry->taint.stores || (entry->field != NONE && (cell_depth(entry->cell) > 1 ||
+                                                            (is_self && !run_is_seeded(run))));
 }
 
 /* Adds what has been written through parameters to the exits seen so far. A check on any way out

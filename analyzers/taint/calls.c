@@ -306,13 +306,18 @@ static Taint taint_with_members(const Value *value, const Entry *whole)
     return taint;
 }
 
-/* Whether the callee will find this member in the shared field anyway. A program's central struct
+/* Whether a member is left for the callee to find in the shared field. A program's central struct
  * would otherwise take each of its members into every function. */
 static bool is_shared(const Run *run, PlaceId argument, const Entry *part)
 {
-    return part->cell && part->field != NONE &&
-           plan_escapes(run->plan, plan_slot(run->plan, argument)->cell) &&
-           (part->written || cell_depth(part->cell) > 1 || part->taint.stores);
+    if (!part->cell) {
+        return false;
+    }
+    bool is_deep = cell_depth(part->cell) > 1;
+    if (!plan_escapes(run->plan, plan_slot(run->plan, argument)->cell)) {
+        return is_deep && part->taint.stores;
+    }
+    return part->taint.stores || (part->field != NONE && (part->written || is_deep));
 }
 
 static void pass_argument(Run *run, const Call *call, uint32_t parameter, PlaceId argument,
