@@ -7,6 +7,7 @@
 #include "analyzers/index/indexer.h"
 #include "analyzers/index/packing.h"
 #include "analyzers/lang/lower.h"
+#include "analyzers/parallel.h"
 #include "base/error.h"
 
 static Store *open_store(const char *cache_dir)
@@ -35,7 +36,7 @@ static bool find_facts(Analysis *analysis, const AnalysisOptions *options, GErro
         analysis->clang = clang_new(analysis->tree, &no_clang);
     }
     warn(analysis, no_clang ? no_clang->message : NULL);
-    analysis->facts = indexer_run(analysis->indexer, options->workers);
+    analysis->facts = indexer_run(analysis->indexer);
     return true;
 }
 
@@ -51,13 +52,14 @@ static bool refine_facts(Analysis *analysis, const AnalysisOptions *options, GEr
         g_autoptr(GArray) files =
             clang_short_list(analysis->tree, analysis->facts, options->clang_scope);
         clang_refine_all(analysis->clang, analysis->compile_flags, files, analysis->facts,
-                         options->workers, analysis->warnings);
+                         analysis->warnings);
     }
     return true;
 }
 
 Analysis *analysis_run(const AnalysisOptions *options, GError **error)
 {
+    parallel_set_width(options->workers);
     g_autoptr(Analysis) analysis = g_new0(Analysis, 1);
     analysis->rules = options->rules;
     analysis->warnings = g_ptr_array_new_with_free_func(g_free);

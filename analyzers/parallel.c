@@ -10,6 +10,18 @@ typedef struct {
     void *data;
 } Loop;
 
+static atomic_uint width;
+
+unsigned parallel_width(void)
+{
+    return width ? width : g_get_num_processors();
+}
+
+void parallel_set_width(unsigned threads)
+{
+    width = threads;
+}
+
 static void *run_rounds(void *data)
 {
     Loop *loop = data;
@@ -19,10 +31,10 @@ static void *run_rounds(void *data)
     return NULL;
 }
 
-void parallel_for(uint32_t count, unsigned threads, ParallelBody *body, void *data)
+void parallel_for(uint32_t count, ParallelBody *body, void *data)
 {
     Loop loop = {.count = count, .body = body, .data = data};
-    threads = MIN(threads ? threads : g_get_num_processors(), count);
+    unsigned threads = MIN(parallel_width(), count);
     g_autoptr(GPtrArray) started = g_ptr_array_new();
     for (unsigned i = 1; i < threads; i++) {
         GThread *thread = g_thread_try_new("parallel", run_rounds, &loop, NULL);

@@ -5,7 +5,11 @@
 
 typedef void ParallelBody(uint32_t index, void *data);
 
+/* How many threads a loop has, the caller's included. Like `make -j` this holds for the whole
+ * process. Setting 0 gives one for each core, as at the start. */
+unsigned parallel_width(void);
+void parallel_set_width(unsigned threads);
+
 /* Calls `body` once for each index below `count`, starting them in order, and returns when all are
- * done. `threads` counts the caller's; 0 is one for each core. A round should write only to what
- * its index owns, so that the result does not depend on timing. */
-void parallel_for(uint32_t count, unsigned threads, ParallelBody *body, void *data);
+ * done. A round should write only to what its index owns, so that no result depends on timing. */
+void parallel_for(uint32_t count, ParallelBody *body, void *data);

@@ -177,14 +177,14 @@ static void apply_one(uint32_t index, void *data)
 
 /* In two rounds, since the flags of one file are guessed from the facts of others. */
 void clang_refine_all(Clang *clang, const CompileFlags *flags, const GArray *files,
-                      GPtrArray *facts, unsigned workers, GPtrArray *warnings)
+                      GPtrArray *facts, GPtrArray *warnings)
 {
     g_autofree char **notes = g_new0(char *, files->len);
     g_autofree GError **errors = g_new0(GError *, files->len);
     Batch batch = {clang, flags, (const FileId *)files->data, facts, notes, errors};
-    parallel_for(files->len, workers, ask_for_one, &batch);
+    parallel_for(files->len, ask_for_one, &batch);
     workers_rest(clang->helpers);
-    parallel_for(files->len, workers, apply_one, &batch);
+    parallel_for(files->len, apply_one, &batch);
     for (unsigned i = 0; i < files->len; i++) {
         if (errors[i]) {
             const char *path = source_tree_file(clang->tree, batch.files[i])->path;

@@ -21,4 +21,4 @@ bool clang_refine(Clang *clang, const CompileFlags *flags, FileId file, Facts *f
 
 /* The same for `files` (FileIds), several at a time. Failures are added to `warnings`. */
 void clang_refine_all(Clang *clang, const CompileFlags *flags, const GArray *files,
-                      GPtrArray *facts, unsigned workers, GPtrArray *warnings);
+                      GPtrArray *facts, GPtrArray *warnings);

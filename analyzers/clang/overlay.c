@@ -6,8 +6,8 @@
 #include "analyzers/clang/editor.h"
 #include "analyzers/clang/notes.h"
 
-/* Each note searches its function, so a vast one is left as it is. */
-#define LARGEST_FUNCTION 20000
+/* Each note searches its function. This many records in all take a few seconds. */
+#define MOST_WORK 1000000000
 #define MOST_OPERANDS UINT8_MAX
 
 /* The value of a macro's use is to come from two calls. */
@@ -183,21 +183,32 @@ static void set_type(Overlay *overlay, PlaceId id, char **type)
     }
 }
 
-static void apply_function(Overlay *overlay, char **fields)
+static const Function *find_function(const Facts *facts, uint32_t name_offset)
 {
-    Span name = {number(fields[0]), number(fields[0])};
-    overlay->function = NULL;
-    g_array_set_size(overlay->added, 0);
-    g_array_set_size(overlay->results, 0);
-    for (uint32_t i = 0; i < overlay->facts->functions.count; i++) {
-        const Function *function = &overlay->facts->functions.at[i];
-        if (covers(function->span, name) && !(function->flags & FUNCTION_TOP_LEVEL) &&
-            function->places.count > 0 && function->ops.count > 0 &&
-            function->ops.count + function->places.count <= LARGEST_FUNCTION) {
-            overlay->function = function;
-            overlay->facts->flags |= FACTS_CLANG;
+    uint32_t low = 0;
+    uint32_t high = facts->functions.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (facts->functions.at[middle].span.start <= name_offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
+    const Function *function = low > 0 ? &facts->functions.at[low - 1] : NULL;
+    bool found =
+        function && name_offset < function->span.end && !(function->flags & FUNCTION_TOP_LEVEL);
+    return found ? function : NULL;
+}
+
+static void apply_function(Overlay *overlay, char **fields)
+{
+    const Function *function = find_function(overlay->facts, number(fields[0]));
+    bool has_code = function && function->places.count > 0 && function->ops.count > 0;
+    overlay->function = has_code ? function : NULL;
+    overlay->facts->flags |= function ? FACTS_CLANG : 0;
+    g_array_set_size(overlay->added, 0);
+    g_array_set_size(overlay->results, 0);
 }
 
 static void apply_type(Overlay *overlay, char **fields)
@@ -392,11 +403,14 @@ void overlay_apply(Facts *facts, const char *notes)
     g_autoptr(GArray) results = g_array_new(false, false, sizeof(PlaceId));
     g_autoptr(GArray) joins = g_array_new(false, false, sizeof(Join));
     Overlay overlay = {facts, editor_new(facts), NULL, added, results, joins};
-    while (*notes) {
+    for (uint64_t work = 0; *notes && work < MOST_WORK;) {
         const char *end = strchrnul(notes, '\n');
         g_autofree char *note = g_strndup(notes, end - notes);
         apply_note(&overlay, note);
         notes = end + (*end == '\n');
+        if (overlay.function) {
+            work += overlay.function->ops.count + overlay.function->places.count + added->len;
+        }
     }
     join_results(&overlay);
     editor_finish(overlay.editor);

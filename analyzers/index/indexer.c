@@ -132,12 +132,12 @@ static GArray *plan_tasks(const SourceTree *tree)
     return tasks;
 }
 
-GPtrArray *indexer_run(Indexer *indexer, unsigned workers)
+GPtrArray *indexer_run(Indexer *indexer)
 {
     SourceTree *tree = indexer->tree;
     g_autoptr(GArray) tasks = plan_tasks(tree);
     Run run = {indexer, (Task *)tasks->data};
-    parallel_for(tasks->len, workers, run_task, &run);
+    parallel_for(tasks->len, run_task, &run);
     workers_rest(indexer->parsers);
 
     GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);

@@ -19,7 +19,7 @@ void indexer_free(Indexer *indexer);
 
 /* The Facts of all product source, by FileId, with NULL for the rest. A file that fails is marked
  * in the tree. */
-GPtrArray *indexer_run(Indexer *indexer, unsigned workers);
+GPtrArray *indexer_run(Indexer *indexer);
 
 /* The facts of any text, and of a source file of any role. Both are safe on any thread. */
 Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error);

@@ -8,6 +8,7 @@
 
 #include "analyzers/index/nursery.h"
 #include "analyzers/index/wire.h"
+#include "analyzers/parallel.h"
 #include "base/error.h"
 #include "base/file.h"
 
@@ -18,12 +19,14 @@
 
 struct Workers {
     Nursery *nursery;
-    GAsyncQueue *idle; /* of Worker * */
+    Worker *seats; /* a pid of 0: started when it is next needed */
+    unsigned seat_count;
+    GAsyncQueue *free_seats;
 };
 
 /* One question, as the thread that waits for its answer sees it. Most end before the first look. */
 typedef struct {
-    Worker worker;
+    pid_t pid;
     WorkLimits limits;
     unsigned looks;
     unsigned stalled_looks;
@@ -55,7 +58,7 @@ static bool is_within_limits(void *data)
 {
     Watch *watch = data;
     WorkLimits limits = watch->limits;
-    double seconds = processor_seconds(watch->worker.pid);
+    double seconds = processor_seconds(watch->pid);
     if (watch->looks++ == 0) {
         watch->first_seconds = seconds;
     }
@@ -63,7 +66,7 @@ static bool is_within_limits(void *data)
     watch->stalled_looks = stalled ? watch->stalled_looks + 1 : 0;
     watch->last_seconds = seconds;
 
-    if (resident_bytes(watch->worker.pid) > limits.memory) {
+    if (resident_bytes(watch->pid) > limits.memory) {
         return fail(&watch->breach, "parsing passed the memory limit of %zu MiB",
                     limits.memory / MIB);
     }
@@ -83,15 +86,26 @@ Workers *workers_new(void (*serve)(int socket), GError **error)
     if (!nursery) {
         return NULL;
     }
+    unsigned count = parallel_width();
     Workers *workers = g_new(Workers, 1);
-    *workers = (Workers){nursery, g_async_queue_new()};
+    *workers = (Workers){nursery, g_new0(Worker, count), count, g_async_queue_new()};
+    for (unsigned i = 0; i < count; i++) {
+        g_async_queue_push(workers->free_seats, &workers->seats[i]);
+    }
     return workers;
+}
+
+static int stop_worker(Workers *workers, Worker *worker)
+{
+    int status = worker->pid ? nursery_stop(workers->nursery, *worker) : 0;
+    worker->pid = 0;
+    return status;
 }
 
 void workers_rest(Workers *workers)
 {
-    for (Worker *worker = NULL; (worker = g_async_queue_try_pop(workers->idle)); g_free(worker)) {
-        nursery_stop(workers->nursery, *worker);
+    for (unsigned i = 0; i < workers->seat_count; i++) {
+        stop_worker(workers, &workers->seats[i]);
     }
 }
 
@@ -100,40 +114,25 @@ void workers_free(Workers *workers)
     if (workers) {
         workers_rest(workers);
         nursery_free(workers->nursery);
-        g_async_queue_unref(workers->idle);
+        g_async_queue_unref(workers->free_seats);
+        g_free(workers->seats);
         g_free(workers);
     }
 }
 
-static bool take_worker(Workers *workers, Worker *out, GError **error)
+static bool start_worker(Workers *workers, Worker *worker, GError **error)
 {
-    g_autofree Worker *idle = g_async_queue_try_pop(workers->idle);
-    if (idle) {
-        *out = *idle;
-        return true;
-    }
-    if (!nursery_start(workers->nursery, out, error)) {
+    if (!nursery_start(workers->nursery, worker, error)) {
         return false;
     }
     struct timeval pause = {.tv_usec = G_USEC_PER_SEC / LOOKS_PER_SECOND};
-    setsockopt(out->socket, SOL_SOCKET, SO_RCVTIMEO, &pause, sizeof pause);
-    setsockopt(out->socket, SOL_SOCKET, SO_SNDTIMEO, &pause, sizeof pause);
+    setsockopt(worker->socket, SOL_SOCKET, SO_RCVTIMEO, &pause, sizeof pause);
+    setsockopt(worker->socket, SOL_SOCKET, SO_SNDTIMEO, &pause, sizeof pause);
     return true;
 }
 
-/* What one file left behind must not count against the next. */
-static void release_worker(Workers *workers, const Watch *watch)
+static void explain_loss(const Watch *watch, int status, GError **error)
 {
-    if (watch->looks > 0 && resident_bytes(watch->worker.pid) > watch->limits.memory / 4) {
-        nursery_stop(workers->nursery, watch->worker);
-    } else {
-        g_async_queue_push(workers->idle, g_memdup2(&watch->worker, sizeof watch->worker));
-    }
-}
-
-static void bury_worker(Workers *workers, const Watch *watch, GError **error)
-{
-    int status = nursery_stop(workers->nursery, watch->worker);
     if (watch->breach) {
         g_propagate_error(error, watch->breach);
     } else if (WIFSIGNALED(status)) {
@@ -143,24 +142,34 @@ static void bury_worker(Workers *workers, const Watch *watch, GError **error)
     }
 }
 
-GBytes *workers_ask(Workers *workers, const char *const *question, WorkLimits limits,
-                    GError **error)
+static GBytes *ask_worker(Workers *workers, Worker *worker, const char *const *question,
+                          WorkLimits limits, GError **error)
 {
-    Watch watch = {.limits = limits};
-    if (!take_worker(workers, &watch.worker, error)) {
-        return NULL;
-    }
-    Wire wire = {watch.worker.socket, is_within_limits, &watch};
+    Watch watch = {worker->pid, limits};
+    Wire wire = {worker->socket, is_within_limits, &watch};
     g_autoptr(GBytes) answer = NULL;
     WireOutcome outcome = wire_ask(&wire, question, limits.memory, &answer);
     if (outcome == WIRE_BROKEN) {
-        bury_worker(workers, &watch, error);
+        explain_loss(&watch, stop_worker(workers, worker), error);
         return NULL;
     }
-    release_worker(workers, &watch);
+    /* What one file left behind must not count against the next. */
+    if (watch.looks > 0 && resident_bytes(worker->pid) > limits.memory / 4) {
+        stop_worker(workers, worker);
+    }
     if (outcome == WIRE_REFUSED) {
         fail(error, "%.*s", (int)g_bytes_get_size(answer), (char *)g_bytes_get_data(answer, NULL));
         return NULL;
     }
     return g_steal_pointer(&answer);
+}
+
+GBytes *workers_ask(Workers *workers, const char *const *question, WorkLimits limits,
+                    GError **error)
+{
+    Worker *worker = g_async_queue_pop(workers->free_seats);
+    bool running = worker->pid || start_worker(workers, worker, error);
+    GBytes *answer = running ? ask_worker(workers, worker, question, limits, error) : NULL;
+    g_async_queue_push_front(workers->free_seats, worker);
+    return answer;
 }

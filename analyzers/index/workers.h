@@ -19,10 +19,10 @@ Workers *workers_new(void (*serve)(int socket), GError **error);
 void workers_free(Workers *workers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
 
-/* An error says what happened to the worker, or is its own. Any number of threads may ask at once,
- * and each gets a worker to itself. */
+/* An error says what happened to the worker, or is its own. Any number of threads may ask; as many
+ * as parallel_width() are served at once. */
 GBytes *workers_ask(Workers *workers, const char *const *question, WorkLimits limits,
                     GError **error);
 
-/* Ends the idle workers, to give their memory back. */
+/* Ends the workers, to give their memory back. No question may be open. */
 void workers_rest(Workers *workers);

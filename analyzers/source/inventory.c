@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "analyzers/lang/lower.h"
+#include "analyzers/parallel.h"
 #include "analyzers/source/listing.h"
 #include "analyzers/source/pattern.h"
 #include "analyzers/source/rust_tests.h"
@@ -26,16 +27,12 @@ typedef struct {
     GHashTable *judged_by_path;
 } Inventory;
 
-static const char *keep(const Inventory *inventory, const char *text)
+/* A reason that is made up on any thread, and then shared by every file that has it. */
+static const char *intern(char *reason)
 {
-    return g_string_chunk_insert_const(inventory->tree->strings, text);
-}
-
-static const char *keep_owned(const Inventory *inventory, char *text)
-{
-    const char *kept = keep(inventory, text);
-    g_free(text);
-    return kept;
+    const char *shared = g_intern_string(reason);
+    g_free(reason);
+    return shared;
 }
 
 static GBytes *override_of(const SourceTree *tree, const char *path)
@@ -68,7 +65,7 @@ static bool examine_on_disk(const Inventory *inventory, Entry *entry)
     if (code == 0 && !S_ISREG(status.st_mode)) {
         refuse(entry, describe_irregular(status.st_mode));
     } else if (code == ENOTDIR || code == ELOOP) {
-        refuse(entry, "below a symbolic link, which is not followed");
+        refuse(entry, "its folder has become a symbolic link or a file");
     }
     entry->file.size = status.st_size;
     return code != ENOENT;
@@ -95,40 +92,38 @@ static char *read_head(const SourceTree *tree, const Entry *entry)
     return head ? head : g_strdup("");
 }
 
-static bool has_extension(const char *path)
+static void identify_fragment(const Inventory *inventory, Entry *entry)
 {
-    const char *slash = strrchr(path, '/');
-    return strchr(slash ? slash + 1 : path, '.') != NULL;
+    g_autofree char *head = read_head(inventory->tree, entry);
+    entry->file.language = kinds_fragment_language(inventory->kinds, head);
+    entry->file.skipped = entry->file.language ? NULL : "an include file that is neither C nor C++";
 }
 
-static void identify_by_content(const Inventory *inventory, Entry *entry, bool fragment)
+/* Whatever the extension: "deploy", "login.cgi" and "tool.in" can all be Python. */
+static void identify_script(const Inventory *inventory, Entry *entry)
 {
-    SourceFile *file = &entry->file;
     g_autofree char *head = read_head(inventory->tree, entry);
-    if (fragment) {
-        file->language = kinds_fragment_language(inventory->kinds, head);
-        file->skipped = file->language ? NULL : "an include file that is neither C nor C++";
-        return;
-    }
-    *strchrnul(head, '\n') = '\0';
-    file->language = language_of(file->path, head);
-    if (!file->language && g_str_has_prefix(head, "#!")) {
-        file->skipped = "a script in a language that is not supported";
+    if (g_str_has_prefix(head, "#!/") || g_str_has_prefix(head, "#! /")) {
+        *strchrnul(head, '\n') = '\0';
+        entry->file.language = language_of("script", head);
+        entry->file.skipped = entry->file.language ? NULL : "its interpreter is not supported";
     }
 }
 
 static void identify_language(const Inventory *inventory, Entry *entry)
 {
     SourceFile *file = &entry->file;
-    bool fragment = kinds_is_fragment(inventory->kinds, file->path);
-    if (fragment || !has_extension(file->path)) {
-        identify_by_content(inventory, entry, fragment);
+    file->language = language_of(file->path, NULL);
+    if (file->language) {
         return;
     }
-    file->language = language_of(file->path, NULL);
     const char *other = kinds_other_language(inventory->kinds, file->path);
-    if (!file->language && other) {
-        file->skipped = keep_owned(inventory, g_strdup_printf("%s is not supported", other));
+    if (other) {
+        file->skipped = intern(g_strdup_printf("%s is not supported", other));
+    } else if (kinds_is_fragment(inventory->kinds, file->path)) {
+        identify_fragment(inventory, entry);
+    } else {
+        identify_script(inventory, entry);
     }
 }
 
@@ -162,7 +157,7 @@ static void judge_by_path(const Inventory *inventory, SourceFile *file)
     if (patterns_match(inventory->exclude, file->path)) {
         set_role(file, ROLE_EXCLUDED, "excluded by the configuration");
     } else if (role != ROLE_PRODUCT) {
-        set_role(file, role, keep(inventory, reason));
+        set_role(file, role, g_intern_string(reason));
     }
 }
 
@@ -182,15 +177,18 @@ static void judge_by_content(const Inventory *inventory, Entry *entry)
     }
 }
 
-/* False if there turns out to be no such file. */
-static bool examine(const Inventory *inventory, Entry *entry)
+/* Clears the entry's path if there turns out to be no such file. */
+static void examine(uint32_t index, void *data)
 {
+    const Inventory *inventory = data;
+    Entry *entry = &inventory->tree->entries[index];
     SourceFile *file = &entry->file;
     GBytes *override = override_of(inventory->tree, file->path);
     if (override) {
         file->size = g_bytes_get_size(override);
     } else if (!entry->refusal && !examine_on_disk(inventory, entry)) {
-        return false;
+        file->path = NULL;
+        return;
     }
     if (!entry->refusal && kinds_is_secret(inventory->kinds, file->path)) {
         refuse(entry, "a file that may hold credentials, which is never read");
@@ -201,10 +199,9 @@ static bool examine(const Inventory *inventory, Entry *entry)
     judge_by_path(inventory, file);
     judge_by_content(inventory, entry);
     if (!entry->refusal && file->size > SOURCE_SIZE_LIMIT) {
-        entry->refusal = keep_owned(inventory, g_strdup_printf("larger than the limit of %zu MiB",
-                                                               SOURCE_SIZE_LIMIT >> 20));
+        entry->refusal =
+            intern(g_strdup_printf("larger than the limit of %zu MiB", SOURCE_SIZE_LIMIT >> 20));
     }
-    return true;
 }
 
 static Listing *list_names(const Inventory *inventory, const TreeOptions *options)
@@ -235,7 +232,7 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void add_entries(const Inventory *inventory, Listing *listing)
+static void add_entries(Inventory *inventory, Listing *listing)
 {
     SourceTree *tree = inventory->tree;
     unsigned count = 0;
@@ -243,9 +240,13 @@ static void add_entries(const Inventory *inventory, Listing *listing)
     qsort(paths, count, sizeof *paths, compare_paths);
     tree->entries = g_new(Entry, count);
     for (unsigned i = 0; i < count; i++) {
-        Entry entry = {.file.path = g_string_chunk_insert(tree->strings, paths[i])};
-        refuse(&entry, g_hash_table_lookup(listing, paths[i]));
-        if (examine(inventory, &entry)) {
+        tree->entries[i] = (Entry){.file.path = g_string_chunk_insert(tree->strings, paths[i])};
+        refuse(&tree->entries[i], g_hash_table_lookup(listing, paths[i]));
+    }
+    parallel_for(count, examine, inventory);
+    for (unsigned i = 0; i < count; i++) {
+        Entry entry = tree->entries[i];
+        if (entry.file.path) {
             g_hash_table_insert(tree->ids, (char *)entry.file.path, GUINT_TO_POINTER(tree->count));
             tree->entries[tree->count++] = entry;
         }

@@ -78,10 +78,10 @@ def test_content_tells_the_language_where_the_name_does_not(project):
     files = {
         "table.inc": "static int t[] = {\n{1, 2},\n};\n",
         "methods.inc": "int Ring::size() { return n; }\n",
-        "bin/tool": "#!/usr/bin/env python3\nprint(1)\n",
+        "bin/tool.cgi": "#!/usr/bin/env python3\nprint(1)\n",
     }
     mapped, _ = survey(project.write(files))
-    assert mapped == {"table.inc": "c", "methods.inc": "cpp", "bin/tool": "python"}
+    assert mapped == {"table.inc": "c", "methods.inc": "cpp", "bin/tool.cgi": "python"}
 
 
 def test_a_rust_module_that_only_tests_include_is_test_code(project):

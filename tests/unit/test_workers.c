@@ -73,8 +73,10 @@ static void ask_one(uint32_t index, void *workers)
 
 static void test_each_thread_gets_its_own_answers(void)
 {
+    parallel_set_width(3);
     g_autoptr(Workers) workers = workers_new(serve, NULL);
-    parallel_for(60, 8, ask_one, workers);
+    parallel_set_width(8);
+    parallel_for(60, ask_one, workers);
 }
 
 int main(int argc, char **argv)
