@@ -24,9 +24,9 @@ const char *const SUBJECT_KEYS[] = {"call",
                                     NULL};
 
 const char *const SYNTAX_NAMES[] = {
-    "index",      "index-write", "slice",          "division",  "shift",      "multiplication",
-    "addition",   "subtraction", "pointer-offset", "narrowing", "loop-bound", "assertion",
-    "fixed-host", NULL};
+    "index",     "index-write",    "nested-write", "slice",       "division",
+    "shift",     "multiplication", "addition",     "subtraction", "pointer-offset",
+    "narrowing", "loop-bound",     "assertion",    "fixed-host",  NULL};
 
 static const char *const LANGUAGES[] = {"rust",       "c",          "cpp",  "go", "python",
                                         "javascript", "typescript", "java", NULL};
@@ -35,13 +35,15 @@ static const char *const LANGUAGES[] = {"rust",       "c",          "cpp",  "go"
 static const char *const *const ROW_KEYS[] = {
     [RULE_SOURCE] =
         WORDS("call", "field", "type", "in", "language", "to", "origin", "weak", "when", "unless"),
-    [RULE_ENTRY] = WORDS("function", "attribute", "parameter_type", "parameter_attribute",
-                         "passed_to", "set_in", "in", "language", "input", "origin", "weak"),
-    [RULE_SINK] = WORDS("call", "field", "syntax", "in", "language", "at", "class", "what", "when",
-                        "unless", "needs", "lead"),
+    [RULE_ENTRY] =
+        WORDS("function", "attribute", "parameter_type", "parameter_attribute", "passed_to",
+              "set_in", "in", "language", "input", "except", "origin", "weak", "when", "unless"),
+    [RULE_SINK] = WORDS("call", "field", "attribute", "syntax", "in", "language", "at", "class",
+                        "what", "when", "unless", "needs", "lead"),
     [RULE_PROPAGATOR] = WORDS("call", "in", "language", "from", "to", "replaces", "when", "unless"),
-    [RULE_SANITISER] = WORDS("call", "syntax", "in", "language", "for", "when", "unless"),
-    [RULE_CHECK] = WORDS("call", "in", "language", "at", "for", "when", "unless"),
+    [RULE_SANITISER] =
+        WORDS("call", "field", "type", "syntax", "in", "language", "for", "when", "unless"),
+    [RULE_CHECK] = WORDS("call", "field", "in", "language", "at", "for", "when", "unless"),
     [RULE_SIGNAL] = WORDS("call", "field", "type", "function", "attribute", "import", "in",
                           "language", "signal", "what"),
 };
@@ -266,7 +268,8 @@ static bool read_effect(const Pack *pack, const Yaml *row, Rule *rule, GError **
         return read_origin(pack, row, rule, error) &&
                read_positions(yaml_get(row, "to"), result, &rule->to, error);
     case RULE_ENTRY:
-        return read_origin(pack, row, rule, error) &&
+        rule->except = yaml_to_strings(yaml_get(row, "except"), error);
+        return rule->except && read_origin(pack, row, rule, error) &&
                read_positions(yaml_get(row, "input"), arguments, &rule->to, error);
     case RULE_SINK:
         return read_sink(pack, row, rule, error);
@@ -325,6 +328,7 @@ void rule_free(Rule *rule)
 {
     g_strfreev(rule->at.keywords);
     g_strfreev(rule->to.keywords);
+    g_strfreev(rule->except);
     g_clear_pointer(&rule->conditions, g_array_unref);
     g_free(rule);
 }

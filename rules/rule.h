@@ -33,6 +33,7 @@ typedef enum {
 typedef enum {
     SYNTAX_INDEX,
     SYNTAX_INDEX_WRITE,
+    SYNTAX_NESTED_WRITE,
     SYNTAX_SLICE,
     SYNTAX_DIVISION,
     SYNTAX_SHIFT,
@@ -72,6 +73,7 @@ typedef struct {
     bool built_in;
     Positions at; /* what is read: a sink's or check's `at`, a propagator's `from` */
     Positions to; /* what is written: a source's or propagator's `to`, an entry's `input` */
+    GStrv except; /* types and attributes of an entry point's parameters that are no input */
     bool replaces;
     const char *origin;
     bool weak;

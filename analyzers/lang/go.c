@@ -360,6 +360,15 @@ static PlaceId call(Lowering *l, const Node *node)
     return allocates ? typed_as(l, result, name_of(l, first)) : result;
 }
 
+/* `if allowed[name]` asks whether the name is in a set. */
+static void test_index(Lowering *l, const Node *node, Label yes, Label no)
+{
+    PlaceId set = lower_value(l, part(node, 0));
+    PlaceId key = lower_value(l, part(node, 1));
+    emit(l, OP_INDEX, node, 0, set, key);
+    emit_branch(l, node, emit_operator(l, node, "in", key, set), yes, no);
+}
+
 static PlaceId composite_literal(Lowering *l, const Node *node)
 {
     const Node *type = node_field(node, "type");
@@ -570,7 +579,7 @@ static const Form FORMS[] = {
     {"variadic_argument", lower_inner, {"0"}},
     {"literal_element", lower_inner, {"0"}},
     {"selector_expression", lower_field, {"operand", "field"}},
-    {"index_expression", lower_index, {"operand", "index"}},
+    {"index_expression", lower_index, {"operand", "index"}, .test = test_index},
     {"slice_expression", lower_slice, {"operand", "start", "end"}},
     {"call_expression", call, {"function", "arguments"}},
     {"composite_literal", composite_literal, {"body", "type"}},

@@ -123,6 +123,35 @@ static void add_decorators(Lowering *l, const Node *definition)
     }
 }
 
+/* `@app.route("/<int:id>")` is as good as an annotation of `id`. */
+static Name converted_type(Lowering *l, const Node *parameter)
+{
+    const Node *decorated = with_decorators(parameter->parent->parent);
+    g_autofree char *converter =
+        g_strdup_printf("<int:%s>", builder_text(l->builder, name_of(l, parameter)));
+    FOR_EACH_NAMED_CHILD (decorator, decorated) {
+        if (node_is(decorator, "decorator") && text_contains(l, decorator, converter)) {
+            return intern(l, "int");
+        }
+    }
+    return 0;
+}
+
+/* `Depends(...)` or `Query(...)`, as a default or in `Annotated[...]`, says where an argument
+ * comes from. */
+static const Node *marker_of(const Node *parameter)
+{
+    const Node *marker = node_field(parameter, "value");
+    if (node_is(marker, "call")) {
+        return marker;
+    }
+    marker = node_field(parameter, "type");
+    while (marker && !node_is(marker, "call")) {
+        marker = node_child(marker, -1);
+    }
+    return marker;
+}
+
 static void parameter(Lowering *l, const Node *node)
 {
     if (g_str_has_suffix(node->kind->name, "_separator")) {
@@ -132,13 +161,13 @@ static void parameter(Lowering *l, const Node *node)
     while (node_child(name, 0) && !node_is(name, "tuple_pattern")) {
         name = node_child(name, 0);
     }
-    PlaceId place = declare_parameter(l, name, annotation(l, node_field(node, "type")));
+    Name type = annotation(l, node_field(node, "type"));
+    PlaceId place = declare_parameter(l, name, type ? type : converted_type(l, node));
     if (text_starts(l, node, "*")) {
         builder_place(l->builder, place)->flags |= PLACE_VARIADIC;
     }
-    /* A default such as `Depends(...)` or `Query(...)` says where the argument comes from. */
-    const Node *marker = node_field(node, "value");
-    if (node_is(marker, "call") && !l->body->is_closure) {
+    const Node *marker = marker_of(node);
+    if (marker && !l->body->is_closure) {
         add_attribute(l, node_field(marker, "function"), node_field(marker, "arguments"), place);
     }
 }

@@ -16,6 +16,7 @@ typedef struct {
 static const char *const SYNTAX_PHRASES[SYNTAX_COUNT] = {
     [SYNTAX_INDEX] = "an index",
     [SYNTAX_INDEX_WRITE] = "an index",
+    [SYNTAX_NESTED_WRITE] = "the key of an object that is written to",
     [SYNTAX_SLICE] = "the bounds of a slice",
     [SYNTAX_DIVISION] = "a divisor",
     [SYNTAX_SHIFT] = "the distance of a shift",
@@ -54,6 +55,8 @@ static void quote_subject(const Facts *facts, const Op *op, uint32_t operand, GS
     if (op->kind == OP_CONSTRUCT) {
         Name label = facts->operands.at[op->first_operand + operand].label;
         g_string_append_printf(out, "`%s`", facts_text(facts, label));
+    } else if (op->kind == OP_RETURN) {
+        g_string_append(out, "`return`");
     } else {
         quote_place(facts, op->kind == OP_CALL ? facts_operand(facts, op, 0) : op->result, out);
     }

@@ -1,5 +1,6 @@
 #include "analyzers/taint/matches.h"
 
+#include "analyzers/taint/conditions.h"
 #include "analyzers/taint/names.h"
 #include "analyzers/taint/operands.h"
 
@@ -58,7 +59,33 @@ static void index_places(const Search *s)
     }
 }
 
+static bool is_allowed(const Search *s, const Rule *rule, const Op *op)
+{
+    Setting setting = {s->program, s->names->file, s->function, (OpId *)s->definitions->data};
+    return conditions_allow(&setting, rule, op);
+}
+
 /* ---- Entry points ---- */
+
+/* Whether the framework, and not the client, supplies a parameter of this type or attribute. */
+static bool is_excepted(const Search *s, FunctionId id, PlaceId parameter, const Rule *rule)
+{
+    FileId file = program_function_file(s->program, id);
+    const Facts *facts = program_facts(s->program, file);
+    const char *type = program_place_type(s->program, file, parameter);
+    Range attributes = program_function(s->program, id)->attributes;
+    for (GStrv name = rule->except; name && *name; name++) {
+        bool found = type && program_type_is(s->program, type, *name);
+        for (uint32_t i = attributes.first; i < attributes.first + attributes.count; i++) {
+            found |= facts->attributes.at[i].parameter == parameter &&
+                     g_str_has_suffix(facts_text(facts, facts->attributes.at[i].name), *name);
+        }
+        if (found) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static void add_entry(const Search *s, FunctionId id, const Rule *rule)
 {
@@ -72,8 +99,10 @@ static void add_entry(const Search *s, FunctionId id, const Rule *rule)
     int count = (int)function->parameter_count;
     for (int i = 0; i < count; i++) {
         const char *name = facts_text(facts, parameters[i].name);
-        if (i < skipped ? rule->to.self
-                        : positions_include(&rule->to, i - skipped, count - skipped, name)) {
+        bool is_input = i < skipped
+                            ? rule->to.self
+                            : positions_include(&rule->to, i - skipped, count - skipped, name);
+        if (is_input && !is_excepted(s, id, function->places.first + i, rule)) {
             add(&in_callee, rule, MATCH_INPUT, function->places.first + i, NONE);
         }
     }
@@ -85,7 +114,8 @@ static void add_closure_entry(const Search *s, const Op *closure, const Rule *ru
     for (int i = 1; i < closure->operand_count; i++) {
         PlaceId parameter = facts_operand(s->facts, closure, i);
         const char *name = facts_text(s->facts, s->facts->places.at[parameter].name);
-        if (positions_include(&rule->to, i - 1, closure->operand_count - 1, name)) {
+        if (positions_include(&rule->to, i - 1, closure->operand_count - 1, name) &&
+            !is_excepted(s, s->id, parameter, rule)) {
             add(s, rule, MATCH_INPUT, parameter, NONE);
         }
     }
@@ -124,7 +154,10 @@ static void add_handler(const Search *s, OpId user, PlaceId value, const Rule *r
 static void add_handlers(const Search *s, const GPtrArray *rules, OpId user, PlaceId value)
 {
     for (unsigned i = 0; i < rules->len; i++) {
-        add_handler(s, user, value, rules->pdata[i]);
+        const Op *op = &s->facts->ops.at[user];
+        if (op->kind != OP_CALL || is_allowed(s, rules->pdata[i], op)) {
+            add_handler(s, user, value, rules->pdata[i]);
+        }
     }
 }
 
@@ -151,12 +184,25 @@ static void match_parameter_type(const Search *s, PlaceId parameter, uint32_t of
     }
 }
 
+static void add_return_sinks(const Search *s, const Rule *rule)
+{
+    Range ops = s->function->ops;
+    for (OpId id = ops.first; id < ops.first + ops.count; id++) {
+        const Op *op = &s->facts->ops.at[id];
+        if (op->kind == OP_RETURN && op->operand_count && is_allowed(s, rule, op)) {
+            add(s, rule, MATCH_OP, id, op->span.start);
+        }
+    }
+}
+
 static void add_function_rules(const Search *s, const GPtrArray *rules, Name name)
 {
     for (unsigned i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
         if (rule->kind == RULE_ENTRY) {
             add_entry(s, s->id, rule);
+        } else if (rule->kind == RULE_SINK) {
+            add_return_sinks(s, rule);
         } else {
             add(s, rule, MATCH_NOTE, name, s->function->name_offset);
         }
@@ -185,30 +231,6 @@ static void match_signature(const Search *s)
 
 /* ---- Ops ---- */
 
-static bool operand_is(const Search *s, PlaceId operand, const char *value)
-{
-    const Place *place = &s->facts->places.at[operand];
-    const char *type = program_place_type(s->program, s->names->file, operand);
-    return g_str_equal(value, "any") ||
-           g_ascii_strcasecmp(facts_text(s->facts, place->name), value) == 0 ||
-           (type && program_type_is(s->program, type, value));
-}
-
-static bool condition_is_met(const Search *s, const Op *call, const Condition *condition)
-{
-    for (unsigned i = 0; i < call->operand_count; i++) {
-        if (!call_selects(s->facts, call, &condition->at, i)) {
-            continue;
-        }
-        for (GStrv value = condition->values; *value; value++) {
-            if (operand_is(s, call_operand(s->facts, call, i), *value)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* printf("text") is no sink. */
 static bool takes_a_variable(const Search *s, const Op *call, const Positions *positions)
 {
@@ -223,11 +245,8 @@ static bool takes_a_variable(const Search *s, const Op *call, const Positions *p
 
 static bool applies_to_call(const Search *s, const Rule *rule, const Op *call)
 {
-    for (unsigned i = 0; rule->conditions && i < rule->conditions->len; i++) {
-        const Condition *condition = &g_array_index(rule->conditions, Condition, i);
-        if (condition_is_met(s, call, condition) != condition->wanted) {
-            return false;
-        }
+    if (!is_allowed(s, rule, call)) {
+        return false;
     }
     return rule->kind != RULE_SINK || takes_a_variable(s, call, &rule->at);
 }
@@ -351,6 +370,8 @@ static void match_place(const Search *s, PlaceId id)
         const Rule *rule = rules->pdata[i];
         if (rule->kind == RULE_SOURCE) {
             add(s, rule, MATCH_INPUT, id, offset);
+        } else if (rule->kind == RULE_SANITISER || rule->kind == RULE_CHECK) {
+            add(s, rule, MATCH_HARMLESS, id, NONE);
         } else if (rule->kind == RULE_SIGNAL) {
             add(s, rule, MATCH_NOTE, rule->subject == SUBJECT_TYPE ? place->type : place->name,
                 offset);

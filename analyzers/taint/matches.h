@@ -5,9 +5,10 @@
 #include "rules/rule.h"
 
 typedef enum {
-    MATCH_OP,    /* a call, or a write to a field */
-    MATCH_INPUT, /* a place that holds input: a parameter of an entry point, `req.query` */
-    MATCH_NOTE,  /* something to mark and no more: an entry point itself, an attribute, a type */
+    MATCH_OP,       /* a call, or a write to a field */
+    MATCH_INPUT,    /* a place that holds input: a parameter of an entry point, `req.query` */
+    MATCH_HARMLESS, /* a place that a sanitiser or check names: `text.length` */
+    MATCH_NOTE,     /* something to mark and no more: an entry point itself, an attribute, a type */
 } MatchKind;
 
 typedef struct {

@@ -118,6 +118,10 @@ static void run_index(Run *run)
     if (run_is_live(run, key) && base != NONE && !is_map(run, base)) {
         sink_check_syntax(run, op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX, key);
     }
+    const Op *outer = op->flags & OP_WRITE ? plan_definition(run->plan, base, op) : NULL;
+    if (outer && outer->kind == OP_INDEX && !place_is_literal(run->facts, key)) {
+        sink_check_syntax(run, SYNTAX_NESTED_WRITE, facts_operand(run->facts, outer, 1));
+    }
     bool is_tuple = run->facts->language == LANGUAGE_PYTHON && value.count && value.parts[0].cell;
     if (literal_text(run, key) || (is_tuple && place_is_literal(run->facts, key))) {
         assign_member(run, &value,
@@ -379,6 +383,7 @@ static void run_closure(Run *run)
 static void run_return(Run *run)
 {
     g_autoptr(State) returned = state_new();
+    check_field_sinks(run, 0);
     for (unsigned i = 0; i < run->op->operand_count; i++) {
         Value value;
         value_read(run, run_operand(run, i), &value);

@@ -51,6 +51,10 @@ static void describe_places(Plan *plan)
         const Match *match = &plan->matches.at[i];
         if (match->kind == MATCH_INPUT) {
             slot_of(plan, match->at)->input = i;
+        } else if (match->kind == MATCH_HARMLESS) {
+            Slot *slot = slot_of(plan, match->at);
+            *(match->rule->kind == RULE_CHECK ? &slot->checked : &slot->safe) |=
+                match->rule->classes;
         }
     }
 }

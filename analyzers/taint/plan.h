@@ -14,6 +14,7 @@ typedef struct {
     OpId last_use;   /* NONE unless it is a temporary, which is dead after that */
     FieldId field;   /* or NONE */
     uint32_t input;  /* its position among the function's matches if it holds input, or NONE */
+    ClassSet safe, checked; /* whatever it holds, by a rule for its name or type */
     Number number;
     bool reassigned;
     bool tested;     /* a branch depends on it */

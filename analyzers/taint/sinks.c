@@ -47,9 +47,24 @@ static bool has_numeric_syntax(const Run *run, Syntax syntax)
     return syntax == SYNTAX_SLICE || language == LANGUAGE_C || language == LANGUAGE_RUST;
 }
 
+/* Of an object of options, a sink with keywords means only those members: axios({url, data}). */
+static Taint read_for_sink(Run *run, const Rule *rule, PlaceId operand)
+{
+    Value value;
+    value_read(run, operand, &value);
+    for (unsigned i = 0; rule->at.keywords && i < value.count; i++) {
+        bool is_meant = !value.parts[i].cell;
+        for (GStrv keyword = rule->at.keywords; *keyword; keyword++) {
+            is_meant |= cell_contains(path_of_name(*keyword), value.parts[i].cell);
+        }
+        value.parts[i].taint = is_meant ? value.parts[i].taint : (Taint){0};
+    }
+    return value_whole(&value);
+}
+
 static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
 {
-    Taint taint = value_read_whole(run, operand);
+    Taint taint = read_for_sink(run, rule, operand);
     if (!taint.step || taint.safe & rule->bug_class->bit) {
         return;
     }

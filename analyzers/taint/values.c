@@ -158,6 +158,8 @@ void value_read(Run *run, PlaceId place, Value *value)
     }
     if (taint.step) {
         taint_fit(run, &taint, slot->number);
+        taint.safe |= slot->safe;
+        taint.checked |= slot->checked;
         check_recall(run, &taint);
         note_reach(run, taint);
         value_add(value, 0, taint, NONE);

@@ -37,6 +37,8 @@ sources:
 
 entries:
   - {parameter_type: [http.Request, gin.Context, echo.Context, fiber.Ctx, macaron.Context], input: none, origin: an HTTP client}
+  # A binding middleware fills the form that a handler takes after its context.
+  - {passed_to: [.Post, .Put, .Patch], input: 2.., except: [Context, Request, ResponseWriter, Params], origin: an HTTP client}
   - {parameter_type: ssh.Session, input: none, origin: an SSH client}
   - {in: Unimplemented*Server, function: "*", input: 2, origin: a gRPC client}
   - set_in: [Command.Run, Command.RunE, Command.PreRun, Command.PreRunE, Command.PersistentPreRun,
@@ -53,13 +55,21 @@ sinks:
   - {call: exec.Command, at: 2.., class: command-injection, what: argument, lead: false}
   - {call: exec.CommandContext, at: 3.., class: command-injection, what: argument, lead: false}
   - {call: plugin.Open, class: code-injection, what: path}
-  - {call: Template.Parse, class: code-injection, what: template}
+  - {call: [Template.Parse, New().Parse], class: code-injection, what: template}
 
   - in: &databases [DB, Tx, Conn, Engine, Session, $db, $DB, $tx, $conn]
-    call: [Query, QueryRow, Queryx, QueryRowx, Exec, MustExec, NamedExec, NamedQuery, Prepare, Raw,
-           SQL, Where, And, Or, Having, Order, OrderBy, Group, GroupBy, Joins]
+    call: [Query, Exec, Prepare, Raw, SQL, Where, And, Or, Having, Order, OrderBy, Group, GroupBy, Joins]
     class: sql-injection
     what: query
+  - call: [Open().Query, Open().Exec, Open().Prepare, .QueryRow, .Queryx, .QueryRowx, .MustExec, .NamedExec,
+           .NamedQuery]
+    class: sql-injection
+    what: query
+  - call: [.Query, .Exec, .Prepare]
+    when: {1: ["select *", "insert *", "update *", "delete *"]}
+    class: sql-injection
+    what: query
+  - {call: [.Where, .Having], when: {1: joined}, class: sql-injection, what: clause}
   - call: [.QueryContext, .QueryRowContext, .QueryxContext, .ExecContext, .PrepareContext, Pool.Query,
            Pool.QueryRow, Pool.Exec]
     at: 2
@@ -79,7 +89,7 @@ sinks:
   - {in: [Context, Ctx], call: [SaveUploadedFile, SaveFile], at: 2, class: path-traversal, what: path}
 
   - {in: [http, Client, http.DefaultClient], call: [Head, Post, PostForm], class: ssrf, what: URL}
-  - {call: [http.Get, http.DefaultClient.Get, $httpClient.Get], class: ssrf, what: URL}
+  - {call: [http.Get, http.DefaultClient.Get, $httpClient.Get, $client.Get], unless: {2: any}, class: ssrf, what: URL}
   - {call: http.NewRequest, at: 2, class: ssrf, what: URL}
   - {call: http.NewRequestWithContext, at: 3, class: ssrf, what: URL}
   - {call: [net.Dial, net.DialTimeout, tls.Dial], at: 2, class: ssrf, what: address}
@@ -88,7 +98,13 @@ sinks:
   - {call: http.Redirect, at: 3, class: open-redirect, what: target}
   - {in: [Context, Ctx], call: Redirect, at: [1, 2], class: open-redirect, what: target}
   - {in: template, call: [HTML, HTMLAttr, JS, URL], class: cross-site-scripting, what: markup}
-  - {call: [fmt.Fprintf, fmt.Fprint, fmt.Fprintln, io.WriteString], at: 2.., when: {1: ResponseWriter}, class: cross-site-scripting, what: page}
+  # net/http serves as plain text what does not look like markup.
+  - call: [fmt.Fprintf, fmt.Fprint, fmt.Fprintln, io.WriteString]
+    at: 2..
+    when: {1: ResponseWriter, 2: "*<*"}
+    class: cross-site-scripting
+    what: page
+  - {call: ResponseWriter.Write, when: {1: "*<*"}, class: cross-site-scripting, what: page}
   - {call: ResponseWriter.Write, class: cross-site-scripting, what: page, lead: false}
 
   - {call: make, at: all, class: unbounded-allocation, what: size}
@@ -106,6 +122,7 @@ propagators:
   - {call: binary.Read, from: 1, to: 3}
   - {call: [copy, io.Copy, io.CopyN], from: 2, to: 1}
   - {call: [fmt.Sscan, fmt.Sscanf, fmt.Fscan, fmt.Fscanf], from: 1, to: 2..}
+  - {call: [fmt.Fprintf, fmt.Fprint, fmt.Fprintln, io.WriteString], unless: {1: ResponseWriter}, from: 2.., to: 1}
   - {in: [Builder, Buffer], call: [Write, WriteString, WriteByte, WriteRune], to: self}
   - {call: [.Get, .Load, .Value, .Lookup], from: self}
   - {call: [strings.TrimPrefix, strings.TrimSuffix, strings.Trim, strings.Split, strings.SplitN], from: 1}
@@ -128,6 +145,8 @@ sanitisers:
            Policy.Sanitize, Policy.SanitizeBytes]
     for: cross-site-scripting
   - {call: [filepath.Base, path.Base, filepath.Ext, path.Ext, securejoin.SecureJoin], for: path-traversal}
+  - {call: [path.Clean, filepath.Clean, path.Join, filepath.Join], when: {1: /}, for: path-traversal}
+  - {call: [strings.Replace, strings.ReplaceAll], when: {2: /}, for: path-traversal}
   - {call: [pq.QuoteIdentifier, pq.QuoteLiteral], for: sql-injection}
   - {call: [shellescape.Quote, shellquote.Join], for: command-injection}
   - {call: ldap.EscapeFilter, for: injection}
@@ -135,6 +154,9 @@ sanitisers:
   - {call: [io.LimitReader, http.MaxBytesReader], for: unbounded-allocation}
 
 checks:
+  # Sending a client to the address that it asked for seldom sends it anywhere else.
+  - {field: [$URL.Path, $URL.RawQuery, Request.Host, Request.RequestURI], for: open-redirect}
+  - {call: [$URL.EscapedPath, $URL.RequestURI, $URL.String], at: result, for: open-redirect}
   - {call: [filepath.IsLocal, fs.ValidPath, filepath.Rel], for: path-traversal}
   - {call: [strings.HasPrefix, strings.Contains, strings.ContainsAny], at: 1, for: [path-traversal, open-redirect, ssrf]}
   - {call: [.MatchString, Regexp.Match, slices.Contains], for: text}

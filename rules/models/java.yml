@@ -23,7 +23,9 @@ entries:
   - {in: HttpHandler, function: handle, input: none, origin: an HTTP client}
   - attribute: [RequestMapping, GetMapping, PostMapping, PutMapping, PatchMapping, DeleteMapping, GET, POST,
                 PUT, DELETE]
-    input: none
+    except: [HttpServletRequest, HttpServletResponse, HttpSession, WebRequest, ServerWebExchange, Model,
+             ModelMap, BindingResult, RedirectAttributes, Principal, Authentication, AuthenticationPrincipal,
+             Locale, Pageable, UriComponentsBuilder, Context, Suspended]
     origin: an HTTP client
   - parameter_attribute: [RequestParam, PathVariable, RequestBody, RequestHeader, RequestPart, CookieValue,
                           ModelAttribute, QueryParam, PathParam, FormParam, HeaderParam, CookieParam,
@@ -36,7 +38,7 @@ entries:
   - {function: main, origin: the command line, weak: true}
 
 sinks:
-  - {call: [Runtime.exec, .exec], class: command-injection, what: command}
+  - {call: [Runtime.exec, getRuntime().exec], class: command-injection, what: command}
   - {call: [ProcessBuilder, ProcessBuilder.command], class: command-injection, what: program}
   - {call: [ProcessBuilder, ProcessBuilder.command], at: 3, when: {2: [-c, /c, /C]}, class: command-injection, what: shell command}
   - {call: [ProcessBuilder, ProcessBuilder.command], at: 2.., class: command-injection, what: argument, lead: false}
@@ -57,9 +59,10 @@ sinks:
   - {in: XPath, call: [compile, evaluate], class: injection, what: expression}
 
   - call: [FileInputStream, FileOutputStream, FileReader, FileWriter, RandomAccessFile, FileSystemResource,
-           FileChannel.open, .getRequestDispatcher, MultipartFile.transferTo]
+           FileChannel.open, MultipartFile.transferTo]
     class: path-traversal
     what: path
+  - {call: .getRequestDispatcher, class: path-traversal, what: path, lead: false}
   - in: Files
     call: [readAllBytes, readAllLines, readString, lines, newInputStream, newOutputStream, newBufferedReader,
            newBufferedWriter, write, writeString, delete, deleteIfExists, createFile, createDirectories, list]
@@ -76,7 +79,10 @@ sinks:
     what: URL
 
   - {call: [.sendRedirect, RedirectView, Response.seeOther, Response.temporaryRedirect], class: open-redirect, what: target}
-  - {in: [PrintWriter, ServletOutputStream, JspWriter], call: [print, println, write, append], class: cross-site-scripting, what: page}
+  - {attribute: [RequestMapping, GetMapping, PostMapping], when: {result: "redirect:*"}, class: open-redirect, what: view}
+  - {attribute: [RequestMapping, GetMapping, PostMapping, GET], when: {result: "*<*"}, class: cross-site-scripting, what: page}
+  - {in: [getWriter(), JspWriter], call: &printers [print, println, write, append], class: cross-site-scripting, what: page}
+  - {in: [PrintWriter, ServletOutputStream], call: *printers, when: {1: "*<*"}, class: cross-site-scripting, what: page}
 
   - {call: [ObjectInputStream, XMLDecoder, XStream.fromXML, SerializationUtils.deserialize], class: unsafe-deserialization, what: data}
   - {call: [Yaml.load, Yaml.loadAll, Kryo.readClassAndObject], class: unsafe-deserialization, what: data, lead: false}
@@ -98,7 +104,7 @@ propagators:
   - {call: [.read, .readFully], from: self, to: [1, result]}
   - {call: System.arraycopy, from: 1, to: 3}
   - {call: [.get, .getProperty, .getAttribute, .remove, .split, .substring, .charAt], from: self}
-  - {call: [Paths.get, .resolve, .resolveSibling, .concat, .formatted, .decode, .readValue, .fromJson], from: [self, all]}
+  - {call: [Paths.get, .resolveSibling, .formatted, .decode, .readValue, .fromJson], from: [self, all]}
   - {call: [.replace, .replaceAll, .replaceFirst], from: [self, 2]}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
   - {call: [.executeQuery, .prepareStatement, .createQuery, .queryForList, .queryForObject, .findById, .getResource, .getResourceAsStream], from: none}
@@ -106,6 +112,9 @@ propagators:
   - {call: [.length, .size, .isEmpty, .indexOf, .lastIndexOf, .equals, .contains, .hashCode, .getClass], from: none}
 
 sanitisers:
+  - {field: .length, for: all}
+  - {type: [Integer, Long, Boolean, Double, BigDecimal, UUID, LocalDate], for: text}
+  - {call: .replaceAll, when: {1: "[^*"}, for: text}
   - call: [Integer.parseInt, Integer.valueOf, Long.parseLong, Long.valueOf, Double.parseDouble,
            Boolean.parseBoolean, UUID.fromString, LocalDate.parse, .digest, Hex.encodeHexString]
     for: text
@@ -118,9 +127,11 @@ sanitisers:
   - {call: Pattern.quote, for: regex-injection}
 
 checks:
+  # Sending a client to the address that it asked for seldom sends it anywhere else.
+  - {call: [.getRequestURI, .getRequestURL, .getQueryString], at: result, for: open-redirect}
   - {call: .startsWith, at: self, for: [path-traversal, open-redirect, ssrf]}
   - {call: [.contains, .indexOf], at: self, when: {1: ..}, for: path-traversal}
-  - {call: [.matches, .equals, .equalsIgnoreCase], for: text}
+  - {call: [.matches, .equals, .equalsIgnoreCase], unless: {1: "", self: ""}, for: text}
   - {call: [.contains, .containsKey, .matcher], at: 1, for: text}
   - {call: Math.min, at: result, for: numbers}
 

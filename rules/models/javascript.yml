@@ -4,8 +4,10 @@ language: javascript
 sources:
   # A request is not input as a whole: middleware hangs the server's own values on it.
   - in: &requests [$req, $request, Request, IncomingMessage, FastifyRequest]
-    field: [query, params, body, headers, cookies, url, originalUrl, path, hostname, file, files, nextUrl]
+    field: [query, params, body, headers, cookies, originalUrl, nextUrl]
     origin: an HTTP client
+  - {in: [$req, Request, IncomingMessage], field: [url, path, hostname], origin: an HTTP client}
+  - {field: .originalname, origin: an HTTP client}
   - {in: *requests, call: [get, header, param, json, text, formData], origin: an HTTP client}
   - {in: $ctx, field: [query, querystring, params, headers, url, path], origin: an HTTP client}
   - in: [location, window.location, document.location]
@@ -23,15 +25,22 @@ entries:
                 https.createServer]
     input: none
     origin: an HTTP client
-  - {passed_to: [$socket.on, $ws.on, $conn.on, $connection.on], origin: a network peer}
-  - {passed_to: $req.on, origin: an HTTP client}
+  - {passed_to: [$socket.on, $ws.on, $conn.on, $connection.on], unless: {1: [error, close]}, origin: a network peer}
+  - {passed_to: .on, when: {1: message}, unless: {self: [process, parentPort, "*worker*", "*child*"]}, origin: a network peer}
+  - {passed_to: $req.on, when: {1: data}, origin: an HTTP client}
   - {passed_to: [ipcMain.on, ipcMain.handle], input: 2.., origin: a renderer process}
   - {parameter_attribute: [Query, Param, Body, Headers, UploadedFile, Args, MessageBody], origin: an HTTP client}
   - {parameter_type: [Request, IncomingMessage, FastifyRequest, NextRequest, NextApiRequest], input: none, origin: an HTTP client}
 
 sinks:
-  - {call: [child_process.exec, child_process.execSync, shelljs.exec, execa.execaCommand], class: command-injection, what: shell command}
+  # The bare names are those usually given to `promisify(exec)`.
+  - call: [child_process.exec, child_process.execSync, shelljs.exec, execa.execaCommand, exec, execAsync,
+           execPromise]
+    class: command-injection
+    what: shell command
   - {in: child_process, call: &launchers [spawn, spawnSync, execFile, execFileSync, fork], class: command-injection, what: program}
+  - {in: child_process, call: *launchers, at: 2, when: {shell: true}, class: command-injection, what: shell command}
+  - {in: child_process, call: *launchers, at: 2, when: {2: [-c, /c]}, class: command-injection, what: shell command}
   - {in: child_process, call: *launchers, at: 2, class: command-injection, what: argument, lead: false}
   - {call: [eval, Function], at: all, class: code-injection, what: code}
   - {in: vm, call: [runInContext, runInNewContext, runInThisContext, compileFunction, Script], class: code-injection, what: code}
@@ -40,7 +49,13 @@ sinks:
 
   - in: &databases [$db, $pool, $client, $conn, $connection, $sequelize, $knex, $database, $manager, $tx, Pool,
                     Connection, Database, DataSource]
-    call: [query, execute, exec, prepare, raw, all, run, any, one, none, many, oneOrNone]
+    call: [query, execute, exec, prepare, raw, all, any, one, none, many, oneOrNone]
+    at: [1, text, sql]
+    class: sql-injection
+    what: query
+  - call: [.query, .execute, .exec, .prepare, .raw, .all, .get, .run, .each, .any, .one, .none, .oneOrNone]
+    at: [1, text, sql]
+    when: {1: ["select *", "insert *", "update *", "delete *", "alter *", "drop *", "create *"]}
     class: sql-injection
     what: query
   - {call: [.whereRaw, .orderByRaw, .havingRaw, .$queryRawUnsafe, .$executeRawUnsafe, sequelize.literal], class: sql-injection, what: query}
@@ -56,15 +71,17 @@ sinks:
   - {in: *files, call: [rename, renameSync, copyFile, copyFileSync, symlink, copy, move], at: [1, 2], class: path-traversal, what: path}
   # A second argument usually holds `root`, which confines the path.
   - {call: .sendFile, unless: {2: any}, class: path-traversal, what: path}
-  - {in: &responses [$res, $response, $reply, Response, ServerResponse, FastifyReply], call: download, class: path-traversal, what: path}
+  - {in: &responses [$res, $response, $reply, Response, ServerResponse, FastifyReply, status()], call: download, class: path-traversal, what: path}
 
-  - {call: [fetch, node-fetch, got, axios, undici.request, undici.fetch], class: ssrf, what: URL}
-  - {in: [http, https, axios, got, superagent, needle], call: [get, post, put, delete, head, request], class: ssrf, what: URL}
+  - {call: [fetch, node-fetch, got, axios, undici.request, undici.fetch], at: [1, url], class: ssrf, what: URL}
+  - {in: [http, https, axios, got, superagent, needle], call: [get, post, put, delete, head, request], at: [1, url, host, hostname], class: ssrf, what: URL}
   - {call: [net.connect, net.createConnection, $page.goto], class: ssrf, what: address}
 
   - {in: *responses, call: redirect, at: last, class: open-redirect, what: target}
   - {call: [$ctx.redirect, location.assign, location.replace], class: open-redirect, what: target}
-  - {in: *responses, call: [send, write, end], class: cross-site-scripting, what: page}
+  # An object is sent as JSON, so only what is surely text makes a lead.
+  - {in: *responses, call: [send, write, end], at: [1, body], when: {1: [joined, "*.query.*", "*.params.*"]}, class: cross-site-scripting, what: page}
+  - {in: *responses, call: [send, write, end], class: cross-site-scripting, what: page, lead: false}
   - {field: [.innerHTML, .outerHTML, .__html, .srcdoc], class: cross-site-scripting}
   - {call: [document.write, document.writeln, .bypassSecurityTrustHtml, .createContextualFragment], class: cross-site-scripting, what: markup}
   - {call: .insertAdjacentHTML, at: 2, class: cross-site-scripting, what: markup}
@@ -72,7 +89,7 @@ sinks:
   - {call: [node-serialize.unserialize, serialize-to-js.deserialize, funcster.deepDeserialize], class: unsafe-deserialization, what: data}
   - {call: [libxmljs.parseXml, libxmljs.parseXmlString], class: xml-external-entity, what: document, lead: false}
   - {in: lodash, call: [merge, mergeWith, defaultsDeep, set, setWith], at: 2, class: prototype-pollution, what: keys, lead: false}
-  - {syntax: index-write, class: prototype-pollution, lead: false}
+  - {syntax: nested-write, class: prototype-pollution}
   - {call: RegExp, class: regex-injection, what: pattern}
   - {in: Buffer, call: [alloc, allocUnsafe, allocUnsafeSlow], class: unbounded-allocation, what: size}
   - {call: [.repeat, crypto.randomBytes], class: unbounded-allocation, what: size, lead: false}
@@ -82,7 +99,6 @@ propagators:
   - {call: Map.set, from: 2, to: self}
   - {call: Object.assign, to: [1, result]}
   - {call: [.get, .split, .slice, .substring, .substr, .filter, .find], from: self}
-  - {call: .concat, from: [self, all]}
   - {call: [.replace, .replaceAll], from: [self, 2]}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
   - {in: *databases, call: [query, execute, all, any, one], from: none}
@@ -91,6 +107,9 @@ propagators:
   - {call: [Boolean, Array.isArray, .includes, .has, .indexOf, .startsWith, .endsWith, .test], from: none}
 
 sanitisers:
+  - {field: .length, for: all}
+  - {call: [.replace, .replaceAll], when: {1: ["/[^*", "/\\w*"]}, for: text}
+  - {call: [sql, SQL, .sql, Prisma.sql], for: sql-injection}
   - {call: [Number, parseInt, parseFloat, BigInt, Date, Math.floor, Math.round, .toFixed, .digest], for: text}
   - {call: [encodeURIComponent, querystring.stringify], for: [cross-site-scripting, open-redirect, ssrf, path-traversal]}
   - call: [escape-html, he.encode, he.escape, lodash.escape, validator.escape, dompurify.sanitize,
@@ -102,6 +121,8 @@ sanitisers:
   - {call: [lodash.escapeRegExp, escape-string-regexp, RegExp.escape], for: regex-injection}
 
 checks:
+  # Sending a client to the address that it asked for seldom sends it anywhere else.
+  - {in: *requests, field: [url, originalUrl, path, hostname], for: open-redirect}
   - {call: .startsWith, at: self, for: [path-traversal, open-redirect, ssrf]}
   - {call: [.test, .includes, .has, .hasOwnProperty, Object.hasOwn, Number.isInteger], at: last, for: text}
   - {call: .match, at: self, for: text}

@@ -30,7 +30,9 @@ sources:
   - {call: os.getenv, origin: the environment, weak: true}
 
 entries:
-  - {attribute: [.route, .api_route, .get, .post, .put, .delete, .websocket, app.patch, router.patch], origin: an HTTP client}
+  - attribute: [.route, .api_route, .get, .post, .put, .delete, .websocket, app.patch, router.patch]
+    except: [Depends, Security, Request, Response, BackgroundTasks, WebSocket]
+    origin: an HTTP client
   - {attribute: [api_view, require_GET, require_POST, require_http_methods, csrf_exempt], input: 2.., origin: an HTTP client}
   - {passed_to: [urls.path, urls.re_path, urls.url], input: 2.., origin: an HTTP client}
   - {passed_to: [.add_get, .add_post, .add_put, .add_delete, .add_route, web.get, web.post], input: none, origin: an HTTP client}
@@ -57,6 +59,7 @@ sinks:
     when: {shell: true}
     class: command-injection
     what: shell command
+  - {in: subprocess, call: *launchers, when: {1: [sh, bash, /bin/sh, /bin/bash]}, class: command-injection, what: shell command}
   - {in: subprocess, call: *launchers, at: [1, args], class: command-injection, what: argument, lead: false}
   - {call: [os.execv, os.execvp, os.execl, os.execlp, asyncio.create_subprocess_exec], class: command-injection, what: program}
   - {call: [eval, exec, compile], class: code-injection, what: code}
@@ -88,10 +91,10 @@ sinks:
     class: path-traversal
     what: path
   - {call: [.read_text, .read_bytes, .write_text, .write_bytes, .iterdir, .unlink, Path.open], at: self, class: path-traversal, what: path}
-  - {call: [$file.save, $upload.save, FileStorage.save], class: path-traversal, what: path}
+  - {call: .save, class: path-traversal, what: path}
   - {call: .extractall, at: self, unless: {filter: any}, class: path-traversal, what: archive, lead: false}
 
-  - in: &clients [requests, httpx, treq, ClientSession, AsyncClient]
+  - in: &clients [requests, httpx, treq, ClientSession, AsyncClient, Session(), Client()]
     call: &methods [get, post, put, patch, delete, head]
     at: [1, url]
     class: ssrf
@@ -115,8 +118,8 @@ sinks:
     unless: {content_type: any, mimetype: any}
     class: cross-site-scripting
     what: page
-  - {call: Response, at: [text, body], when: {content_type: text/html}, class: cross-site-scripting, what: page}
-  - {call: web.Response, at: [text, body], when: {content_type: text/html}, class: cross-site-scripting, what: page}
+  - {attribute: [.route, .get, .post], when: {result: "*<*"}, class: cross-site-scripting, what: page}
+  - {call: [Response, web.Response, web_response.Response], at: [text, body], when: {content_type: text/html}, class: cross-site-scripting, what: page}
   - {call: [RequestHandler.write, $request.write, $wfile.write], class: cross-site-scripting, what: page, lead: false}
 
   - {in: [pickle, _pickle, cPickle, dill, cloudpickle, marshal], call: [load, loads, Unpickler], class: unsafe-deserialization, what: data}
@@ -135,7 +138,7 @@ sinks:
 propagators:
   - {call: [.append, .appendleft, .extend, .insert, .add, .update, .put_nowait, StringIO.write, BytesIO.write], to: self}
   - {call: [.get, .pop, .getlist, .split, .rsplit, .strip, .lstrip, .rstrip, .encode, .decode], from: self}
-  - {call: [.join, .joinpath, .with_name, .format, .format_map, .substitute], from: [self, all]}
+  - {call: [.with_name, .format_map, .substitute], from: [self, all]}
   - {call: .replace, from: [self, 2]}
   - {call: getattr, from: 1}
   - {call: [json.loads, base64.b64decode, base64.urlsafe_b64decode, codecs.decode], from: 1}
@@ -148,6 +151,9 @@ propagators:
 
 sanitisers:
   - {call: [int, float, round, uuid.UUID, .hexdigest, .hex, binascii.hexlify, ipaddress.ip_address, .strptime], for: text}
+  - {call: .get, when: {type: [int, float]}, for: text}
+  - {type: [UUID, date, datetime], for: text}
+  - {call: re.sub, when: {1: ["[^*", "\\w*"]}, for: text}
   - call: [html.escape, markupsafe.escape, flask.escape, escape.xhtml_escape, saxutils.escape,
            html.conditional_escape, bleach.clean, nh3.clean, json.dumps]
     for: cross-site-scripting
@@ -159,6 +165,10 @@ sanitisers:
   - {call: re.escape, for: regex-injection}
 
 checks:
+  # Sending a client to the address that it asked for seldom sends it anywhere else.
+  - {in: *requests, field: [path, full_path, url, uri, path_qs, rel_url], for: open-redirect}
+  - {call: .get_full_path, at: result, for: open-redirect}
+  - {call: [parse.urlparse, parse.urlsplit], at: 1, for: [ssrf, open-redirect]}
   - {call: [.relative_to, .is_relative_to, path.commonpath], for: path-traversal}
   - {call: .startswith, at: self, for: [path-traversal, open-redirect, ssrf]}
   - {call: [http.url_has_allowed_host_and_scheme, http.is_safe_url], at: [1, url], for: open-redirect}
