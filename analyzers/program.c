@@ -151,20 +151,15 @@ static PlaceId receiver_of(const Program *program, const Call *call, const Op *o
     PlaceId own = takes_self(facts, caller) ? caller->places.first : NONE;
     PlaceId target = facts_operand(facts, op, 0);
     const Place *place = &facts->places.at[target];
-    const Place *parent = place->kind == PLACE_FIELD ? &facts->places.at[place->parent] : NULL;
 
-    const char *name = facts_text(facts, (parent ? parent : place)->name);
-    if (g_str_equal(name, "super") || g_str_equal(name, "this")) {
-        return own;
-    }
     if ((program_function(program, call->callee)->flags & FUNCTION_CONSTRUCTOR) &&
         !g_str_equal(facts_text(facts, op->name), "__init__")) {
         return op->result;
     }
-    if (parent && !(place->flags & PLACE_PATH)) {
+    if (place->kind == PLACE_FIELD && !(place->flags & PLACE_PATH)) {
         return place->parent;
     }
-    return parent || place->kind == PLACE_GLOBAL ? own : NONE;
+    return place->kind == PLACE_FIELD || place->kind == PLACE_GLOBAL ? own : NONE;
 }
 
 /* `Ring::pop(ring)` in Rust, `Base.pop(self)` in Python. */

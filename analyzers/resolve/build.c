@@ -69,6 +69,7 @@ static void index_field_uses(Program *program)
 static void drop_scaffolding(Program *program)
 {
     g_clear_pointer(&program->indirect_calls, g_array_unref);
+    g_clear_pointer(&program->passed, g_hash_table_unref);
     for (FileId file = 0; file < program->unit_count; file++) {
         Unit *unit = &program->units[file];
         g_clear_pointer(&unit->globals[0], g_hash_table_unref);
@@ -88,6 +89,7 @@ Program *program_new(const SourceTree *tree, const GPtrArray *facts)
         .strings = g_string_chunk_new(1 << 16),
         .fields = g_array_new(false, false, sizeof(Field)),
         .indirect_calls = g_array_new(false, false, sizeof(IndirectCall)),
+        .passed = g_hash_table_new(NULL, NULL),
         .pending_uses = g_array_new(false, false, sizeof(PendingUse)),
         .calls = g_array_sized_new(false, false, sizeof(Call), 1),
     };
@@ -99,13 +101,13 @@ Program *program_new(const SourceTree *tree, const GPtrArray *facts)
     hierarchy_build(program);
     walk_all(program);
     index_field_uses(program);
-    calls_index(program);
+    edges_index(program);
 
     origins_join_shared_fields(program);
     origins_resolve_indirect_calls(program);
-    calls_index(program);
-    calls_share_among_twins(program);
-    calls_index(program);
+    edges_index(program);
+    edges_share_among_twins(program);
+    edges_index(program);
     drop_scaffolding(program);
     return program;
 }

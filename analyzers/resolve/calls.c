@@ -65,6 +65,20 @@ bool calls_can_take(const CallSite *site, const Symbol *method)
     return false;
 }
 
+static bool fits_type(const Unit *unit, PlaceId argument, const Symbol *wanted)
+{
+    static const char *const TEXTS[] = {"char",   "string",       "string_view", "str",
+                                        "String", "CharSequence", NULL};
+    switch (unit->facts->places.at[argument].kind) {
+    case PLACE_STRING:
+        return g_strv_contains(TEXTS, wanted->name);
+    case PLACE_NUMBER:
+        return g_str_equal(wanted->name, "int");
+    default:
+        return unit->place_types[argument] && symbol_is_a(unit->place_types[argument], wanted);
+    }
+}
+
 static uint32_t matching_types(const CallSite *site, FunctionId callee)
 {
     Program *program = site->program;
@@ -74,10 +88,10 @@ static uint32_t matching_types(const CallSite *site, FunctionId callee)
     uint32_t matches = 0;
     for (uint32_t i = takes_self(facts, function), given = 1; i < function->parameter_count; i++) {
         PlaceId argument = facts_operand(caller->facts, site_op(site), given++);
-        const Symbol *type = argument == NONE ? NULL : caller->place_types[argument];
+
         const Shape *wanted = shape_read(program, program->routines[callee].file,
                                          facts->places.at[function->places.first + i].type, NULL);
-        matches += type && wanted && symbol_is_a(type, wanted->type);
+        matches += wanted && argument != NONE && fits_type(caller, argument, wanted->type);
     }
     return MIN(matches, UINT8_MAX);
 }
@@ -262,8 +276,10 @@ FunctionId calls_add_virtual(const CallSite *site, const Symbol *receiver, Symbo
         Symbol *override = method->overrides->pdata[i];
         bool abstract =
             program_function(site->program, override->function)->flags & FUNCTION_NO_BODY;
-        if (!abstract && (receiver == method->owner || symbol_is_a(override->owner, receiver)) &&
-            calls_can_take(site, override)) {
+        /* In Go the method may belong to a part that is embedded in what has the interface. */
+        bool possible = receiver == method->owner || symbol_is_a(override->owner, receiver) ||
+                        unit_of(site->program, site->caller)->family == LANGUAGE_GO;
+        if (!abstract && possible && calls_can_take(site, override)) {
             first = first_of(first, calls_add_named(site, override, CALL_DISPATCH));
         }
     }
@@ -335,91 +351,4 @@ FunctionId calls_add_guess(const CallSite *site, const char *name)
         last = calls_add_named(site, methods->pdata[i], CALL_GUESS);
     }
     return methods->len == 1 ? last : NONE;
-}
-
-static int compare_calls(const void *a, const void *b)
-{
-    const Call *left = a;
-    const Call *right = b;
-    const uint32_t keys[][2] = {{left->caller, right->caller},
-                                {left->op, right->op},
-                                {left->callee, right->callee},
-                                {left->kind, right->kind}};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i][0] != keys[i][1]) {
-            return keys[i][0] < keys[i][1] ? -1 : 1;
-        }
-    }
-    return 0;
-}
-
-static void sort_and_deduplicate(GArray *calls)
-{
-    g_array_sort(calls, compare_calls);
-    Call *all = (Call *)calls->data;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < calls->len; i++) {
-        if (kept == 0 || compare_calls(&all[kept - 1], &all[i]) != 0) {
-            all[kept++] = all[i];
-        }
-    }
-    g_array_set_size(calls, kept);
-}
-
-void calls_index(Program *program)
-{
-    sort_and_deduplicate(program->calls);
-    const Call *calls = (const Call *)program->calls->data;
-    uint32_t count = program->calls->len;
-    g_free(program->calls_start);
-    g_free(program->callers_start);
-    g_free(program->callers);
-    uint32_t *from = program->calls_start = g_new0(uint32_t, program->routine_count + 1);
-    uint32_t *to = program->callers_start = g_new0(uint32_t, program->routine_count + 1);
-    program->callers = g_new(Call, count + 1);
-
-    for (uint32_t i = 0; i < count; i++) {
-        from[calls[i].caller + 1]++;
-        to[calls[i].callee]++;
-    }
-    for (uint32_t i = 0; i < program->routine_count; i++) {
-        from[i + 1] += from[i];
-        to[i + 1] += to[i];
-    }
-    /* `to` holds the ends. Filling each group from its end leaves it holding the starts. */
-    for (uint32_t i = count; i-- > 0;) {
-        program->callers[--to[calls[i].callee]] = calls[i];
-    }
-}
-
-static void borrow_callers(Program *program, FunctionId function, const Symbol *twin)
-{
-    Calls callers = program_calls_to(program, twin->function);
-    for (uint32_t i = 0; i < callers.count; i++) {
-        const Call *call = &callers.at[i];
-        if (call->kind == CALL_EXACT && program->routines[call->caller].file != twin->site.file) {
-            add_edge(&(CallSite){program, call->caller, call->op}, function, CALL_GUESS);
-        }
-    }
-}
-
-/* A library and a server that share source each define their own `handle_packet`. The shared code
- * is nearer to one of them, and is linked with both. */
-void calls_share_among_twins(Program *program)
-{
-    for (FunctionId id = 0; id < program->routine_count; id++) {
-        const Symbol *symbol = program->routines[id].symbol;
-        if (!symbol || program->routines[id].owner || (symbol->flags & SYMBOL_PRIVATE) ||
-            unit_of(program, id)->facts->language != LANGUAGE_C ||
-            program_calls_to(program, id).count) {
-            continue;
-        }
-        const GPtrArray *twins = table_get(program->namespaces[LANGUAGE_CPP].free, symbol->name);
-        for (uint32_t i = 0; twins->len <= MAX_GUESSES && i < twins->len; i++) {
-            const Symbol *twin = twins->pdata[i];
-            if (twin != symbol && twin->function != NONE && !(twin->flags & SYMBOL_PRIVATE)) {
-                borrow_callers(program, id, twin);
-            }
-        }
-    }
 }

@@ -187,7 +187,13 @@ static Symbol *find_owner(Program *program, FileId file, Name owner, Span span)
         own->flags |= SYMBOL_TYPE;
         return own;
     }
-    const Shape *shape = shape_of_instance(program, names_path(program, file, name, true));
+    Symbol *type = names_path(program, file, name, true);
+    /* `impl crate::Ring` needs no import, and only its last name is kept. */
+    if (unit->family == LANGUAGE_RUST && !(type->flags & ANY_TYPE) &&
+        !table_get(unit->imports, name)) {
+        type = names_in_crate(program, file, name, ANY_TYPE);
+    }
+    const Shape *shape = type ? shape_of_instance(program, type) : NULL;
     return shape ? shape->type : symbol_outside(program, file, name);
 }
 

@@ -4,7 +4,7 @@
  *     declare.c    makes a Symbol of everything declared
  *     hierarchy.c  links types to their bases, and methods to their overrides
  *     walk.c       follows each function's ops, while places.c gives each place a meaning
- *     calls.c      turns a callee's meaning into edges
+ *     calls.c      turns a callee's meaning into edges, which edges.c sorts
  *     origins.c    traces function pointers and shared cells back to where they were set
  *
  * names.c, shapes.c and idioms.c answer their questions about names, type texts and libraries. */
@@ -137,7 +137,9 @@ struct Program {
     GArray *fields; /* of Field */
 
     GArray *indirect_calls; /* while building: of IndirectCall */
-    GArray *pending_uses;   /* while building: of PendingUse */
+    GHashTable *passed; /* while building: an untyped parameter's Place -> the Shape that every call
+                           passes, or NULL */
+    GArray *pending_uses; /* while building: of PendingUse */
 
     GArray *calls; /* of Call, sorted by caller and op */
     uint32_t *calls_start;
@@ -248,6 +250,11 @@ Symbol *names_path(Program *program, FileId file, const char *path, bool as_type
 /* What a JavaScript module stands for when it is called. NULL if unknown. */
 Symbol *names_default_export(Program *program, Symbol *module);
 
+/* nearest.c */
+
+/* The nearest symbol in the file's Rust crate, imported or not, that is one of `flags`; or NULL. */
+Symbol *names_in_crate(Program *program, FileId file, const char *name, uint32_t flags);
+
 #define MAX_RIVALS 4
 
 /* The C or C++ symbols that `name` may mean in a file which does not declare it: those in the
@@ -297,11 +304,13 @@ FunctionId calls_add_guess(const CallSite *site, const char *name);
 /* Whether some overload of `method` takes as many arguments as the call gives. */
 bool calls_can_take(const CallSite *site, const Symbol *method);
 
-/* Sorts the edges both ways. May be called again after more have been added. */
-void calls_index(Program *program);
+/* edges.c */
 
-/* Gives a C function that nothing calls the callers of its namesake in another folder. */
-void calls_share_among_twins(Program *program);
+/* Sorts the edges both ways. May be called again after more have been added. */
+void edges_index(Program *program);
+
+/* Gives a C function those callers of its namesake in another folder that may be linked with it. */
+void edges_share_among_twins(Program *program);
 
 /* origins.c */
 

@@ -51,10 +51,7 @@ static void resolve_global(Walk *walk, PlaceId place, const char *name)
         meaning->named = owner;
         return;
     }
-    if (owner && walk->unit->family != LANGUAGE_RUST && g_str_equal(name, "super")) {
-        meaning->named = list_length(owner->ancestors) ? owner->ancestors->pdata[0] : NULL;
-        return;
-    }
+
     if (has_implicit_this(walk)) {
         Symbol *outer = walk->unit->first_type;
         if ((owner && take_member(walk, place, owner, name)) ||
@@ -188,6 +185,9 @@ static void resolve_in_value(Walk *walk, PlaceId id, const Meaning *parent)
     }
     if (shape && take_member(walk, id, shape->type, name)) {
         meaning->receiver = parent->exact ? NULL : meaning->receiver;
+    } else if (walk->unit->first_type &&
+               place_at(walk, place_at(walk, id)->parent)->kind == PLACE_SELF) {
+        take_member(walk, id, walk->unit->first_type, name); /* of the class around an inner one */
     } else if (g_ascii_isdigit(name[0])) {
         /* A tuple's type is that of its one interesting member. In Go that comes first. */
         meaning->shape = walk->unit->family != LANGUAGE_GO || name[0] == '0' ? shape : NULL;
@@ -211,6 +211,8 @@ static const Meaning *resolve(Walk *walk, PlaceId id, int depth)
         resolve_global(walk, id, name_of(walk, place));
     } else if (place->kind == PLACE_SELF && walk->owner) {
         meaning->shape = &walk->owner->instance;
+    } else if (place->kind == PLACE_PARAMETER && !place->type) {
+        meaning->shape = g_hash_table_lookup(walk->program->passed, place);
     } else if (place->kind == PLACE_FIELD && depth < MAX_CHAIN) {
         const Meaning *parent = resolve(walk, place->parent, depth + 1);
         Symbol *scope = scope_of(walk, place);

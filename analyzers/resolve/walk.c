@@ -65,6 +65,17 @@ static void follow_copy(Walk *walk, const Op *op)
     }
 }
 
+static void follow_cast(Walk *walk, const Op *op)
+{
+    PlaceId from = operand(walk, op, 0);
+    carry(walk, op->result, from, shape_read(walk->program, walk->file, op->name, walk->owner));
+    /* `super` is lowered as self, cast to its base. No override answers a call on that. */
+    if (from != NONE && op->result != NONE && place_at(walk, from)->kind == PLACE_SELF &&
+        (is_dynamic(walk->unit->family) || walk->unit->family == LANGUAGE_JAVA)) {
+        meaning_at(walk, op->result)->exact = true;
+    }
+}
+
 static void follow_index(Walk *walk, const Op *op)
 {
     PlaceId from = operand(walk, op, 0);
@@ -239,11 +250,6 @@ static void follow_call(Walk *walk, OpId id)
 
     if (is_c_library(walk, place)) {
         learn_result(walk, op, calls_add_foreign(&site, op_name(walk, op)));
-    } else if (walk->unit->family == LANGUAGE_PYTHON && g_str_equal(op_name(walk, op), "super")) {
-        if (op->result != NONE) {
-            place_meaning(walk, op->result);
-            meaning_at(walk, op->result)->named = named;
-        }
     } else if ((flags & ANY_TYPE) && ((op->flags & OP_NEW) || !(flags & SYMBOL_FUNCTION))) {
         call_constructor(walk, &site, named);
     } else if ((flags & SYMBOL_FUNCTION) && !is_wrapper_method(walk, &site, named)) {
@@ -302,8 +308,7 @@ static void follow_op(Walk *walk, OpId id)
         follow_index(walk, op);
         break;
     case OP_CAST:
-        carry(walk, op->result, first,
-              shape_read(walk->program, walk->file, op->name, walk->owner));
+        follow_cast(walk, op);
         break;
     case OP_ARITH:
         /* `ring + 1` in C, `given or Default()`, `folder / name`. */
@@ -384,13 +389,23 @@ static void note_chain(Walk *walk, OpId op, PlaceId place, bool write)
     }
 }
 
+/* Whoever takes the address of a whole struct writes its fields, and is listed with those. */
+static bool may_be_out_parameter(const Walk *walk, PlaceId place)
+{
+    FieldId field = is_variable(walk, place) ? NONE : field_behind(walk, place);
+    const Symbol *value = field == NONE ? NULL : field_at(walk->program, field)->symbol;
+    return value &&
+           (!value->shape || !value->shape->type->fields ||
+            strchr(facts_text(walk->program->units[value->site.file].facts, value->declared), '*'));
+}
+
 static bool changes_first_operand(const Walk *walk, const Op *op)
 {
     switch (op->kind) {
     case OP_STORE:
         return true;
-    case OP_ADDRESS: /* an out-parameter, for all that we know */
-        return !is_variable(walk, operand(walk, op, 0)) &&
+    case OP_ADDRESS:
+        return may_be_out_parameter(walk, operand(walk, op, 0)) &&
                (walk->unit->family != LANGUAGE_RUST || g_str_equal(op_name(walk, op), "mut"));
     case OP_CALL:
         return idioms_of(walk->program, walk->file, op_name(walk, op)) & IDIOM_MUTATOR;
@@ -468,6 +483,28 @@ static bool teaches(const Program *program, FunctionId id)
            (family == LANGUAGE_GO && (program_function(program, id)->flags & FUNCTION_TOP_LEVEL));
 }
 
+/* An untyped parameter has the type that the program passes for it, if it passes only one. */
+static void learn_parameters(Program *program, const Call *call)
+{
+    const Unit *from = &program->units[program->routines[call->caller].file];
+    const Facts *facts = program->units[program->routines[call->callee].file].facts;
+    const Function *callee = program_function(program, call->callee);
+    for (uint32_t i = 0; call->kind != CALL_GUESS && i < callee->parameter_count; i++) {
+        const Place *parameter = &facts->places.at[callee->places.first + i];
+        PlaceId argument = parameter->type ? NONE : program_call_argument(program, call, i);
+        Symbol *type = argument == NONE || from->place_fields[argument] == NAMES_FUNCTION
+                           ? NULL
+                           : from->place_types[argument];
+        if (!type || !(type->flags & SYMBOL_TYPE)) {
+            continue;
+        }
+        void *known = NULL;
+        bool differs = g_hash_table_lookup_extended(program->passed, parameter, NULL, &known) &&
+                       known != &type->instance;
+        g_hash_table_insert(program->passed, (void *)parameter, differs ? NULL : &type->instance);
+    }
+}
+
 void walk_all(Program *program)
 {
     g_autoptr(GArray) scratch = g_array_new(false, true, sizeof(Meaning));
@@ -475,6 +512,9 @@ void walk_all(Program *program)
         if (teaches(program, id) && !(program_function(program, id)->flags & FUNCTION_TEST)) {
             walk_function(program, id, scratch);
         }
+    }
+    for (uint32_t i = 0; i < program->calls->len; i++) {
+        learn_parameters(program, &g_array_index(program->calls, Call, i));
     }
     g_array_set_size(program->calls, 0);
     g_array_set_size(program->indirect_calls, 0);

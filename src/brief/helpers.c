@@ -1,8 +1,6 @@
 /* The sections on other functions: those that the code calls, and its siblings. */
 #include "src/brief/context.h"
 
-#include "base/text.h"
-
 #define MAX_BODY_LINES 70
 #define MAX_SIBLINGS_NAMED 4
 #define MAX_CHECKS_SHOWN 4
@@ -99,15 +97,18 @@ void section_callees(Section *section, const Subject *subject)
         }
         const Call *call = g_array_index(callees, Tally, i).data;
         Calls alike = program_calls_at(program, call->caller, call->op);
-        FunctionId declared =
-            alike.count > 1 ? program_overridden(program, alike.at[alike.count - 1].callee) : NONE;
+        FunctionId declared = alike.count > 2 && call->kind == CALL_DISPATCH
+                                  ? program_overridden(program, alike.at[alike.count - 1].callee)
+                                  : NONE;
         GString *text = g_string_new(call->kind == CALL_GUESS ? "- ?" : "- ");
         append_function(text, subject, declared != NONE ? declared : call->callee);
         if (declared != NONE) {
             g_string_append_printf(text, ", with %u implementations", alike.count);
+        } else if (alike.count == 2) {
+            g_string_append(text, " or ");
+            append_function(text, subject, alike.at[1].callee);
         } else if (alike.count > 1) {
-            g_string_append_printf(text, ", or %u other%s", alike.count - 1,
-                                   plural(alike.count - 1));
+            g_string_append_printf(text, " or %u others", alike.count - 1);
         } else {
             append_onward_calls(text, subject, call->callee);
         }

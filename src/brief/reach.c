@@ -6,7 +6,7 @@
 #define MAX_CHAIN 5
 #define MAX_CALLERS_SHOWN 4
 #define MAX_FILES_NAMED 12
-#define MAX_HOPS 8
+#define MAX_HOPS 5
 
 static const char *arrow_of(CallKind kind)
 {
@@ -186,10 +186,22 @@ static double relevance_of(const Subject *subject, const Flow *flow, GHashTable 
         const Hop *hop = &flow->hops[i];
         if (subject_shows(subject, hop->file, hop->line)) {
             bool touched = g_hash_table_contains(changed, GUINT_TO_POINTER(hop->function));
-            score = MAX(score, 1 + (hop == flow_sink(flow)) + 16 * touched);
+            score = MAX(score, 4 + 3 * (hop == flow_sink(flow)) + 16 * touched);
         }
     }
     return score == 0 ? 0 : score + 2 * !flow->checked + 2 * !flow->guessed + 4 * !flow->weak;
+}
+
+/* The source, and the hops on either side of the edge of what is shown. */
+static bool is_landmark(const Subject *subject, const Flow *flow, uint32_t position)
+{
+    const Hop *hop = &flow->hops[position];
+    if (position == 0) {
+        return true;
+    }
+    bool inside = subject_shows(subject, hop->file, hop->line);
+    return inside != subject_shows(subject, hop[-1].file, hop[-1].line) ||
+           inside != subject_shows(subject, hop[1].file, hop[1].line);
 }
 
 static void add_flow(Section *section, const Subject *subject, const Flow *flow)
@@ -201,12 +213,12 @@ static void add_flow(Section *section, const Subject *subject, const Flow *flow)
     g_string_append_printf(terse, " (%s; %s)\n", flow->bug_class->name,
                            flow->checked ? "check seen" : "no check seen");
     GString *full = g_string_new(terse->str);
-    for (uint32_t i = 0; i + 1 < flow->hop_count; i++) {
-        if (i < MAX_HOPS / 2 || i + MAX_HOPS / 2 >= flow->hop_count) {
+    for (uint32_t i = 0, shown = 0; i + 1 < flow->hop_count; i++) {
+        if (is_landmark(subject, flow, i) && shown++ < MAX_HOPS) {
             g_string_append(full, "  ");
             append_place(full, subject, flow->hops[i].file, flow->hops[i].line);
             g_string_append_printf(full, ": %s\n", flow->hops[i].note);
-        } else if (i == MAX_HOPS / 2) {
+        } else if (!g_str_has_suffix(full->str, "  ...\n")) {
             g_string_append(full, "  ...\n");
         }
     }
@@ -223,10 +235,15 @@ void section_flows(Section *section, const Subject *subject)
         }
     }
     Tallies *tallies = tallies_new();
-    for (uint32_t i = 0; i < flows_count(flows); i++) {
-        double score = relevance_of(subject, flows_get(flows, i), changed);
+    FunctionId last = NONE;
+    for (uint32_t i = 0, repeats = 0; i < flows_count(flows); i++) {
+        const Flow *flow = flows_get(flows, i);
+        double score = relevance_of(subject, flow, changed);
         if (score > 0) {
-            tallies_add(tallies, i, score, flows_get(flows, i));
+            /* Ten flows into one function say less than one into each of ten. */
+            repeats = flow_sink(flow)->function == last ? repeats + 1 : 0;
+            last = flow_sink(flow)->function;
+            tallies_add(tallies, i, score - MIN(repeats, 3), flow);
         }
     }
     g_autoptr(GArray) best = tallies_finish(tallies);
