@@ -25,8 +25,10 @@ static bool is_left_to_field(const Run *run, const Entry *entry)
         return false;
     }
     bool is_self = plan_place(run->plan, plan_root(run->plan, entry->cell))->kind == PLACE_SELF;
-    return entry->taint.stores || (entry->field != NONE && (cell_depth(entry->cell) > 1 ||
-                                                            (is_self && !run_is_seeded(run))));
+    bool is_relayed =
+        trail_step(run->solver->solution->trail, entry->taint.step)->kind == STEP_RESULT;
+    return entry->taint.stores || cell_depth(entry->cell) > 1 ||
+           (!run_is_seeded(run) && entry->field != NONE && (is_self || is_relayed));
 }
 
 /* Adds what has been written through parameters to the exits seen so far. A check on any way out
@@ -153,6 +155,7 @@ bool run_context(Solver *solver, Context *context, const Plan *plan, Reach *reac
     for (uint32_t i = 0; i < block_count; i++) {
         state_free(states[i]);
     }
+    context->settled = !run.unsettled;
     state_join(returned, exits);
     return state_join(context->summary, returned);
 }

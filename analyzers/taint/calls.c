@@ -5,6 +5,7 @@
 
 #define MAX_CERTAIN_TARGETS 4 /* of a dispatch; with more, any one of them is a guess */
 #define MAX_TARGETS 32
+#define MAX_RELAYS 5 /* calls that one member of an object is handed down through */
 
 static PlaceId operand_at(const Run *run, unsigned position)
 {
@@ -287,7 +288,7 @@ static void apply_tests(Run *run, const Context *callee, PlaceId argument, Cell 
     const Plan *plan = run->solver->visits[callee->function].plan;
     bool is_heeded = (plan && plan->aborts) ||
                      (run->op->result != NONE && plan_slot(run->plan, run->op->result)->tested);
-    for (unsigned i = 0; is_heeded && callee->tests && i < callee->tests->len; i++) {
+    for (unsigned i = 0; is_heeded && i < callee->tests->len; i++) {
         Test test = g_array_index(callee->tests, Test, i);
         check_assure(run, argument, cell_extend(path, test.path), test.assurance);
     }
@@ -308,16 +309,20 @@ static Taint taint_with_members(const Value *value, const Entry *whole)
 
 /* Whether a member is left for the callee to find in the shared field. A program's central struct
  * would otherwise take each of its members into every function. */
-static bool is_shared(const Run *run, PlaceId argument, const Entry *part)
+static bool is_left_to_field(const Run *run, PlaceId argument, const Entry *part)
 {
     if (!part->cell) {
         return false;
     }
     bool is_deep = cell_depth(part->cell) > 1;
+    if (run->context->relays >= MAX_RELAYS) {
+        return true;
+    }
     if (!plan_escapes(run->plan, plan_slot(run->plan, argument)->cell)) {
         return is_deep && part->taint.stores;
     }
-    return part->taint.stores || (part->field != NONE && (part->written || is_deep));
+    bool is_declared = part->field != NONE || language_is_c(run->facts->language);
+    return part->taint.stores || (is_declared && (part->written || is_deep));
 }
 
 static void pass_argument(Run *run, const Call *call, uint32_t parameter, PlaceId argument,
@@ -327,16 +332,18 @@ static void pass_argument(Run *run, const Call *call, uint32_t parameter, PlaceI
     value_read(run, argument, &value);
     for (unsigned i = 0; i < value.count; i++) {
         const Entry *part = &value.parts[i];
-        if (!part->taint.step || is_shared(run, argument, part)) {
+        if (!part->taint.step || is_left_to_field(run, argument, part)) {
             continue;
         }
         Entry seed = {cell_extend(cell_of_root(parameter), part->cell),
                       taint_with_members(&value, part), part->field};
-        seed.taint.step = run_step(run, STEP_ARGUMENT, call->callee, seed.taint.step);
         seed.taint.doubts |= doubts;
         const Context *callee = solver_enter(run, call->callee, seed);
-        if (callee) {
+        if (callee && callee->summary->count) {
+            seed.taint.step = run_step(run, STEP_ARGUMENT, call->callee, seed.taint.step);
             apply_summary(run, call, callee->summary, &seed.taint, 0, result);
+        }
+        if (callee && callee->tests) {
             apply_tests(run, callee, argument, part->cell);
         }
     }

@@ -24,8 +24,9 @@ typedef struct Context {
     State *summary;
     GArray *tests;      /* of Test, or NULL */
     GPtrArray *waiting; /* of Context *: to run again when the summary grows. Or NULL */
-    struct Context *next;
     uint8_t runs;
+    uint8_t relays; /* callers in a row that were given only a member */
+    bool settled;   /* it has run, and so has all that it rests on */
     GQueue *queued; /* where it waits, or NULL */
 } Context;
 
@@ -37,9 +38,14 @@ typedef struct {
 } SharedField;
 
 typedef struct {
+    Entry seed; /* a copy, so that a search stays within one array */
+    Context *context;
+} Seeded;
+
+typedef struct {
     Plan *plan;
     Context *own;
-    Context *seeded; /* a list */
+    Seeded *seeded;
     uint32_t seeded_count;
 } Visit;
 
@@ -55,6 +61,7 @@ typedef struct {
     GQueue queue;        /* of Context * */
     GQueue later;        /* likewise, for doubted input, which certain input often makes needless */
     unsigned depth;      /* of runs that wait for a callee's */
+    int64_t doubted_budget; /* of ops that may still be run for doubted input */
 } Solver;
 
 typedef struct {
@@ -69,6 +76,7 @@ typedef struct {
     State *closures; /* what each closure is called with, under the cell of the closure */
     State *returned; /* in the form of a summary */
     State *exits;    /* likewise: what was written through parameters */
+    bool unsettled;  /* it used a summary that may yet grow */
     bool again;      /* something flowed backwards, so the blocks need another sweep */
 } Run;
 

@@ -8,6 +8,15 @@
 #define MAX_STORES 2           /* shared fields on one path; a doubted path may cross only one */
 #define MAX_DEPTH 24           /* of calls followed on our own stack; deeper ones wait in a queue */
 
+/* Doubted input gets this many ops, and a share of the program's. */
+#define DOUBTED_OPS 100000
+#define DOUBTED_SHARE 4
+
+/* A field that is used all over, such as the `data` of a buffer type, holds something else in each
+ * object. Past the first number its taint is doubted, and past the second it has none. */
+#define MAX_CERTAIN_USES 60
+#define MAX_USES 200
+
 static void enqueue(Solver *solver, Context *context, bool is_doubted)
 {
     GQueue *queue = is_doubted ? &solver->later : &solver->queue;
@@ -22,8 +31,15 @@ static Context *dequeue(Solver *solver)
     while (solver->queue.length || solver->later.length) {
         GQueue *queue = solver->queue.length ? &solver->queue : &solver->later;
         Context *context = g_queue_pop_head(queue);
-        if (context->queued == queue) {
-            context->queued = NULL;
+        if (context->queued != queue) {
+            continue;
+        }
+        context->queued = NULL;
+        if (queue == &solver->later) {
+            solver->doubted_budget -=
+                program_function(solver->program, context->function)->ops.count;
+        }
+        if (queue == &solver->queue || solver->doubted_budget >= 0) {
             return context;
         }
     }
@@ -37,16 +53,24 @@ static Context *context_new(FunctionId function, Entry seed)
     return context;
 }
 
-static void context_free_list(Context *context)
+static void context_free(Context *context)
 {
-    while (context) {
-        Context *next = context->next;
+    if (context) {
         state_free(context->summary);
         g_clear_pointer(&context->tests, g_array_unref);
         g_clear_pointer(&context->waiting, g_ptr_array_unref);
         g_free(context);
-        context = next;
     }
+}
+
+static void visit_clear(Visit *visit)
+{
+    plan_free(visit->plan);
+    context_free(visit->own);
+    for (uint32_t i = 0; i < visit->seeded_count; i++) {
+        context_free(visit->seeded[i].context);
+    }
+    g_free(visit->seeded);
 }
 
 static bool can_run(const Function *function)
@@ -132,18 +156,21 @@ static bool seed_covers(const Entry *seed, const Entry *other)
             (other->taint.doubts && seed->taint.doubts == other->taint.doubts));
 }
 
-static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
+static bool has_room(const Solver *solver, FunctionId id, bool is_doubted)
 {
-    Visit *visit = &solver->visits[id];
     const Function *function = program_function(solver->program, id);
-    if (!can_run(function)) {
-        return NULL;
+    uint32_t count = solver->visits[id].seeded_count;
+    if (is_doubted && (count >= MAX_DOUBTED_CONTEXTS || solver->doubted_budget < 0)) {
+        return false;
     }
-    uint32_t limit = CLAMP(MAX_OPS / function->ops.count, 2, MAX_CONTEXTS);
-    if (visit->seeded_count >= (seed.taint.doubts ? MIN(limit, MAX_DOUBTED_CONTEXTS) : limit)) {
-        return NULL;
-    }
-    Step step = {.previous = seed.taint.step,
+    return can_run(function) && count < CLAMP(MAX_OPS / function->ops.count, 2, MAX_CONTEXTS);
+}
+
+static Context *add_seeded(Run *run, FunctionId id, Entry seed)
+{
+    Solver *solver = run->solver;
+    const Function *function = program_function(solver->program, id);
+    Step step = {.previous = run_step(run, STEP_ARGUMENT, id, seed.taint.step),
                  .function = id,
                  .offset = function->name_offset,
                  .subject = function->places.first + cell_root(seed.cell),
@@ -151,9 +178,12 @@ static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
     seed.taint.step = trail_add(solver->solution->trail, step);
     seed.taint.identity = SEED_IDENTITY;
     Context *context = context_new(id, seed);
-    context->next = visit->seeded;
-    visit->seeded = context;
-    visit->seeded_count++;
+    context->relays = cell_depth(seed.cell) ? run->context->relays + 1 : 0;
+
+    Visit *visit = &solver->visits[id];
+    visit->seeded = g_renew(Seeded, visit->seeded, visit->seeded_count + 1);
+    visit->seeded[visit->seeded_count++] = (Seeded){seed, context};
+    solver->doubted_budget -= seed.taint.doubts ? function->ops.count : 0;
     if (solver->depth < MAX_DEPTH) {
         run_now(solver, context);
     } else {
@@ -162,21 +192,30 @@ static Context *add_seeded(Solver *solver, FunctionId id, Entry seed)
     return context;
 }
 
+static void wait_for(Run *run, Context *callee)
+{
+    run->unsettled = true;
+    if (!callee->waiting) {
+        callee->waiting = g_ptr_array_new();
+    }
+    GPtrArray *waiting = callee->waiting;
+    if (!waiting->len || waiting->pdata[waiting->len - 1] != run->context) {
+        g_ptr_array_add(waiting, run->context);
+    }
+}
+
 const Context *solver_enter(Run *run, FunctionId callee, Entry seed)
 {
-    Context *context = run->solver->visits[callee].seeded;
-    while (context && !seed_covers(&context->seed, &seed)) {
-        context = context->next;
+    const Visit *visit = &run->solver->visits[callee];
+    Context *context = NULL;
+    for (uint32_t i = 0; i < visit->seeded_count && !context; i++) {
+        context = seed_covers(&visit->seeded[i].seed, &seed) ? visit->seeded[i].context : NULL;
     }
-    if (!context) {
-        context = add_seeded(run->solver, callee, seed);
+    if (!context && has_room(run->solver, callee, seed.taint.doubts)) {
+        context = add_seeded(run, callee, seed);
     }
-    if (context && !context->waiting) {
-        context->waiting = g_ptr_array_new();
-    }
-    GPtrArray *waiting = context ? context->waiting : NULL;
-    if (waiting && (!waiting->len || waiting->pdata[waiting->len - 1] != run->context)) {
-        g_ptr_array_add(waiting, run->context);
+    if (context && !context->settled) {
+        wait_for(run, context);
     }
     return context;
 }
@@ -201,7 +240,17 @@ static void wake_readers(Solver *solver, FieldId storage, bool is_doubted)
 void solver_publish(Run *run, FieldId field, Taint taint)
 {
     SharedField *shared = solver_field(run->solver, field);
-    if (taint.stores++ < (taint.doubts ? 1 : MAX_STORES) && taint_merge(&shared->taint, &taint)) {
+    uint32_t uses = program_field_uses(run->solver->program, field).count;
+    if (uses > MAX_CERTAIN_USES) {
+        taint.doubts |= DOUBT_GUESSED;
+    }
+    if (uses > MAX_USES || taint.stores++ >= (taint.doubts ? 1 : MAX_STORES)) {
+        return;
+    }
+    /* Readers are run again only for what can change a verdict. */
+    Taint old = shared->taint;
+    bool matters = !old.step || taint.doubts < old.doubts || (!taint.doubts && taint.stores == 1);
+    if (matters && taint_merge(&shared->taint, &taint)) {
         shared->taint.step = run_step(run, STEP_STORE, field, taint.step);
         wake_readers(run->solver, shared - run->solver->fields, taint.doubts);
     }
@@ -266,6 +315,7 @@ static void solve(Solver *solver)
 {
     for (FunctionId id = 0; id < program_function_count(solver->program); id++) {
         wake_if_reading(solver, id);
+        solver->doubted_budget += program_function(solver->program, id)->ops.count / DOUBTED_SHARE;
     }
     for (Context *context; (context = dequeue(solver));) {
         run_now(solver, context);
@@ -287,14 +337,13 @@ Solution *solution_new(const Program *program, const Rules *rules, const Matches
     g_autoptr(GHashTable) unions = union_names(program);
     g_autofree Visit *visits = g_new0(Visit, function_count);
     g_autofree SharedField *fields = shared_fields_new(program);
-    Solver solver = {program,          matches,          solution,        rules_text_classes(rules),
-                     .unions = unions, .visits = visits, .fields = fields};
+    Solver solver = {
+        program,          matches,          solution,         rules_text_classes(rules),
+        .unions = unions, .visits = visits, .fields = fields, .doubted_budget = DOUBTED_OPS};
     find_syntax_rules(&solver, rules);
     solve(&solver);
     for (FunctionId id = 0; id < function_count; id++) {
-        plan_free(visits[id].plan);
-        context_free_list(visits[id].own);
-        context_free_list(visits[id].seeded);
+        visit_clear(&visits[id]);
     }
     return solution;
 }

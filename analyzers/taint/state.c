@@ -10,14 +10,21 @@
 #define POSITIONS 10 /* members 1 to 10 */
 #define MAX_ENTRIES 192
 
+/* Without an instruction for it, the compiler's own is a call into a table. */
+static uint32_t count_bits(uint32_t bits)
+{
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
+}
+
 uint32_t taint_danger(const Taint *taint)
 {
     if (!taint->step) {
         return 0;
     }
     uint32_t trust = 3U - taint->doubts;
-    uint32_t open =
-        __builtin_popcount(~taint->safe) + __builtin_popcount(~(taint->safe | taint->checked));
+    uint32_t open = count_bits(~taint->safe) + count_bits(~(taint->safe | taint->checked));
     uint32_t loose = (taint->limits & LIMIT_UPPER ? 0 : 4) | (taint->limits & LIMIT_LOWER ? 0 : 2) |
                      (taint->limits & LIMIT_NONZERO ? 0 : 1);
     uint32_t width = taint->width ? taint->width : UINT8_MAX;
