@@ -18,6 +18,7 @@ struct Syntax {
     size_t node_count;
     GArray *regions;
     size_t error_bytes;
+    int seconds;         /* that it may take */
     double deadline;     /* on processor_seconds() */
     gint64 next_reading; /* of that clock, which costs a system call */
     bool out_of_time, out_of_memory;
@@ -130,9 +131,10 @@ static Node *copy_node(Run *run, const TSTreeCursor *cursor, const Node *parent,
     return node;
 }
 
-static void copy_children(Run *run, TSTreeCursor *cursor, Node *parent, unsigned depth)
+static void copy_children(Run *run, TSTreeCursor *cursor, Node *parent, unsigned depth,
+                          bool may_have_error)
 {
-    bool has_error = ts_node_has_error(ts_tree_cursor_current_node(cursor));
+    bool has_error = may_have_error && ts_node_has_error(ts_tree_cursor_current_node(cursor));
     if (!ts_tree_cursor_goto_first_child(cursor)) {
         return;
     }
@@ -145,7 +147,7 @@ static void copy_children(Run *run, TSTreeCursor *cursor, Node *parent, unsigned
             if (node) {
                 *link = node;
                 link = &node->next;
-                copy_children(run, cursor, node, depth + 1);
+                copy_children(run, cursor, node, depth + 1, has_error);
             }
         } while (!run->syntax->out_of_memory && !run->syntax->out_of_time &&
                  ts_tree_cursor_goto_next_sibling(cursor));
@@ -162,7 +164,7 @@ static const Node *copy_tree(Run *run, const TSTree *tree)
     TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
     Node *root = copy_node(run, &cursor, run->host, false);
     if (root) {
-        copy_children(run, &cursor, root, depth);
+        copy_children(run, &cursor, root, depth, true);
     }
     return root;
 }
@@ -190,7 +192,9 @@ Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GE
     syntax->text = text;
     syntax->chunks = g_ptr_array_new_with_free_func(g_free);
     syntax->regions = g_array_new(false, false, sizeof(Region));
-    syntax->deadline = processor_seconds() + SYNTAX_MAX_SECONDS;
+    syntax->seconds =
+        (int)MIN(SYNTAX_BASE_SECONDS + SYNTAX_SECONDS_PER_MIB * length / MIB, SYNTAX_MAX_SECONDS);
+    syntax->deadline = processor_seconds() + syntax->seconds;
     syntax->root = parse(&(Run){syntax, text, length, .span = {0, (uint32_t)length}});
     return syntax_check_limits(syntax, error) ? g_steal_pointer(&syntax) : NULL;
 }
@@ -204,7 +208,7 @@ bool syntax_check_limits(const Syntax *syntax, GError **error)
     if (syntax->out_of_time) {
         return fail(error,
                     "parsing takes more than the limit of %d seconds; split or exclude the file",
-                    SYNTAX_MAX_SECONDS);
+                    syntax->seconds);
     }
     return true;
 }

@@ -11,8 +11,12 @@
 #include "analyzers/facts.h"
 
 #define SYNTAX_MAX_DEPTH 1000 /* what lies deeper becomes a REGION_ERROR */
-#define SYNTAX_MAX_SECONDS 20 /* of processor time, for one file */
 #define SYNTAX_MAX_MEMORY_MIB 768
+
+/* The processor time that a file may take: some 20 times what real code needs. */
+#define SYNTAX_BASE_SECONDS 2
+#define SYNTAX_SECONDS_PER_MIB 4
+#define SYNTAX_MAX_SECONDS 20
 
 /* What all nodes of one symbol share. */
 typedef struct {
