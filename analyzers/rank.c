@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyzers/rank/code.h"
+#include "analyzers/rank/history.h"
 #include "analyzers/rank/likeness.h"
 #include "analyzers/rank/survey.h"
 #include "base/json.h"
@@ -47,9 +49,7 @@ static int compare_entries(const void *left, const void *right)
 /* What a reviewer learns most from comes first, though it may not be what earned most. */
 static double telling(const Ranking *ranking, FileId file, Term term)
 {
-    const Evidence *evidence = evidence_of(ranking, file, term);
-    return points_of(ranking, file, term) + (evidence->line_count > 0 ? 1000 : 0) +
-           ((int)term <= TERM_EXPOSURE || term >= TERM_FOCUS ? 1000 : 0);
+    return ranking->scheme->weights[term].tells * evidence_of(ranking, file, term)->merit;
 }
 
 /* The Entries of the terms that a file has, by falling `measure`. */
@@ -74,7 +74,7 @@ static GArray *list_reasons(const Ranking *ranking, FileId file)
     for (guint i = 0; i < entries->len; i++) {
         Term term = g_array_index(entries, Entry, i).term;
         const Evidence *evidence = evidence_of(ranking, file, term);
-        if (points_of(ranking, file, term) > 0) {
+        if (g_array_index(entries, Entry, i).order > 0) {
             Reason reason = {term_name(term), MAX(evidence->lines[0], 1), evidence->text};
             g_array_append_val(reasons, reason);
         }
@@ -167,8 +167,9 @@ Ranking *ranking_new(const Analysis *analysis, const RankOptions *options)
     Ranking *ranking = g_new0(Ranking, 1);
     ranking->scheme = scheme_new();
     ranking->survey = survey_new(analysis, ranking->scheme);
+    code_survey(ranking->survey);
     if (options->use_history) {
-        survey_add_history(ranking->survey, options->cache_dir);
+        history_survey(ranking->survey, options->cache_dir);
     }
     if (options->steer && steer_focus_cues(options->steer)) {
         likeness_survey(ranking->survey, TERM_FOCUS, steer_focus_cues(options->steer));

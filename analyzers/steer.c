@@ -190,7 +190,7 @@ static GArray *split_sections(char **lines)
 /* A fix's tests and release notes would drown the fix. */
 static GArray *without_asides(const Reader *reader, GArray *sections)
 {
-    g_autoptr(GHashTable) asides = scheme_stems(reader->scheme, "aside_words");
+    g_autoptr(GHashTable) asides = scheme_stems(reader->scheme, "patch_asides");
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(Section));
     for (guint i = 0; i < sections->len; i++) {
         const Section *section = &g_array_index(sections, Section, i);

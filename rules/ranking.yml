@@ -1,33 +1,71 @@
-# A file's score is the sum of these terms. An amount of one `unit` earns `weight` points, and each
-# doubling earns about as many again, up to a ceiling. See docs/ranking.md.
+# A file's score is the sum of these terms; docs/ranking.md says what each counts. An amount of one
+# `unit` earns `weight` points, and each doubling earns about as many again, up to a ceiling.
+# `tells` orders a file's reasons: a concrete flow tells a reviewer more than a count of words.
+# tests/eval/fit.py writes the weights.
 terms:
-  input: {weight: 1.5, unit: 1}
-  sink: {weight: 1.0, unit: 1}
-  unsafe: {weight: 1.0, unit: 1}
-  ffi: {weight: 0.5, unit: 1}
-  auth: {weight: 1.0, unit: 1}
-  resource: {weight: 0.5, unit: 1}
-  crypto: {weight: 0.5, unit: 1}
-  protocol: {weight: 0.5, unit: 1}
-  restore: {weight: 0.5, unit: 1}
-  flows: {weight: 2.0, unit: 1}
-  crossing: {weight: 0.5, unit: 1}
-  exposure: {weight: 1.0, unit: 10}
-  conversions: {weight: 0.5, unit: 2}
-  branching: {weight: 3.0, unit: 10}
-  size: {weight: -4.0, unit: 200}
-  vocabulary: {weight: 3.0, unit: 10}
-  name: {weight: 3.0, unit: 1}
-  churn: {weight: 4.0, unit: 1}
-  fixes: {weight: 3.0, unit: 1}
-  focus: {weight: 100, unit: 1}
-  like: {weight: 100, unit: 1}
+  input: {weight: 0.5, unit: 1, tells: 7}
+  sink: {weight: 0.8, unit: 1, tells: 5}
+  unsafe: {weight: 0.8, unit: 1, tells: 5.5}
+  ffi: {weight: 0.8, unit: 1, tells: 5}
+  auth: {weight: 0.5, unit: 1, tells: 5}
+  resource: {weight: 0.5, unit: 1, tells: 4}
+  crypto: {weight: 0.5, unit: 1, tells: 4.5}
+  protocol: {weight: 0.5, unit: 1, tells: 4.5}
+  restore: {weight: 0.5, unit: 1, tells: 5}
+  flows: {weight: 1.0, unit: 1, tells: 14}
+  crossing: {weight: 0.3, unit: 2, tells: 6}
+  exposure: {weight: 7.0, unit: 0.5, tells: 6}
+  reach: {weight: 3.0, unit: 0.5, tells: 5}
+  variety: {weight: 1.5, unit: 2, tells: 0.3}
+  conversions: {weight: 0.3, unit: 5, tells: 1}
+  vocabulary: {weight: 10.0, unit: 1, tells: 1.5}
+  name: {weight: 5.0, unit: 1, tells: 0.2}
+  branching: {weight: 1.2, unit: 3, tells: 0.6}
+  size: {weight: -2.0, unit: 100, tells: 0}
+  aside: {weight: -10.0, unit: 1, tells: 0}
+  churn: {weight: 2.3, unit: 0.3, tells: 0.4}
+  fixes: {weight: 0.5, unit: 1, tells: 0.8}
+  focus: {weight: 100, unit: 1, tells: 40}
+  like: {weight: 100, unit: 1, tells: 40}
+  base: {weight: 30, unit: 1, tells: 0}
 
-# Words in names and paths that mark code as facing an attacker. Endings do not matter.
-vocabulary: >
-  parse decode unpack deserialize unmarshal decompress header packet frame payload chunk request
-  recv guest descriptor auth authenticate authorize login password credential token session cookie
-  permission cert verify sanitize escape url uri redirect proxy upload symlink
+# In all the lists below, a word's ending does not matter: `parse` finds `parser` and `parsing`.
+
+# Words in names that mark code as facing an attacker. The low-level ones count for more in C, C++
+# and Rust, and the high-level ones in the other languages.
+low_level_words: >
+  parse decode unpack deserialize unmarshal decompress uncompress inflate extract scan read load
+  header hdr packet pkt frame payload chunk pdu msg message body content segment record tag magic
+  buf buffer len length size offset pos remaining left consumed byte end count bits avail
+  memcpy memmove memset strcpy malloc calloc realloc alloc free ptr overflow
+high_level_words: >
+  request req response recv receive socket connection peer client remote incoming upstream http
+  guest
+  auth authenticate authorize login password passwd credential secret token session cookie oauth jwt
+  permission role admin user owner access acl privilege allow deny forbidden unauthorized
+  cert verify tls ssl signature nonce digest hmac decrypt challenge
+  url uri redirect proxy upload host hostname origin domain port query scheme location referer csrf
+  cors form multipart mime html webhook
+  sanitize escape unescape quote unquote validate normalize encoding utf charset
+  valid invalid illegal malformed safe unsafe
+  path dir filename link symlink readlink realpath abs join root mount mkdir chmod chown static
+  archive zip tar
+  split regex regexp strlen strchr strncmp substring substr replace trim strip starts prefix lower
+  strtol atoi hex digit slash colon delimiter separator
+  exec command cmd shell spawn eval env script sql
+
+# Words in a file's name that say the same.
+name_words: >
+  parse decode read load unpack header packet frame payload chunk pdu msg message body content
+  http request server handler url uri redirect proxy upload host origin query csrf cors form
+  multipart mime html webhook
+  auth authenticate authorize login password credential secret token session cookie oauth jwt
+  permission role admin user access acl privilege
+
+# Words in a folder's name that set its files aside from what most users run.
+aside_folders: >
+  tool script hack ci build contrib doc tutorial example sample demo test mock bench cmd cli bin
+  win windows darwin mac osx ios android
 
 # Words in a commit's subject that mark it as the repair of a security bug.
 fix_words: >
@@ -44,7 +82,7 @@ stop_words: >
   struct switch true unsigned var void while
 
 # Words in the path of a patch's file that set it aside from the fix itself.
-aside_words: test spec doc md rst txt changelog changes news readme lock sum
+patch_asides: test spec doc md rst txt changelog changes news readme lock sum
 
 # A --focus text with one of a topic's `asked` words also finds its `words`, and its signal.
 topics:

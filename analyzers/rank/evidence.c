@@ -36,6 +36,9 @@ bool evidence_add(Evidence *evidence, double amount, uint32_t line, double merit
 
 void evidence_describe(Evidence *evidence, const char *format, ...)
 {
+    if (!evidence) {
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t count;                 /* of things found */
     uint32_t lines[EVIDENCE_LINES]; /* where the best example is, then some others */
     uint32_t line_count;
-    double merit; /* of the best example */
+    double merit; /* of the best example: how much it tells a reviewer, from 0 to 1 */
     char *text;   /* describes it, and holds when lines[0] is opened */
 } Evidence;
 
@@ -20,5 +20,6 @@ typedef struct {
  * then describe it. `line` is 0 for what concerns the whole file. */
 bool evidence_add(Evidence *evidence, double amount, uint32_t line, double merit);
 
+/* Does nothing when `evidence` is NULL. */
 void evidence_describe(Evidence *evidence, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void evidence_clear(Evidence *evidence);

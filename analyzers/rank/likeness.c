@@ -191,13 +191,14 @@ static void add_match(Survey *survey, Term term, const Candidate *candidate, con
     g_autoptr(GArray) best = highlights(match, CUES_IN_REASON);
     g_autofree char *list = list_sightings(match->cues, best);
     Spot spot = {candidate->file, NONE, sighting_at(best, 0)->line};
-    evidence_describe(survey_add(survey, term, spot, candidate->value / top, 0), "%s: %s",
-                      term == TERM_FOCUS ? "matches the focus" : "resembles the patch", list);
+    evidence_describe(
+        survey_add(survey, term, spot, candidate->value / top, candidate->value / top), "%s: %s",
+        term == TERM_FOCUS ? "matches the focus" : "resembles the patch", list);
     for (guint first = 0; first < match->sightings->len;) {
         Range run = function_run(match->sightings, first);
         FunctionId function = sighting_at(match->sightings, first)->function;
         if (function != NONE) {
-            survey->functions[function].amounts[term] = (float)(run_value(match, run) / top);
+            survey_set_function(survey, term, function, run_value(match, run) / top);
         }
         first += run.count;
     }

@@ -21,12 +21,9 @@ typedef struct {
     FunctionSurvey *functions; /* by FunctionId */
 } Survey;
 
-/* Measures the code. Both arguments must outlive the survey. */
+/* Empty, until the modules beside this one fill it. Both arguments must outlive it. */
 Survey *survey_new(const Analysis *analysis, const Scheme *scheme);
 void survey_free(Survey *survey);
-
-/* `cache_dir` may be NULL. */
-void survey_add_history(Survey *survey, const char *cache_dir);
 
 /* Where something was found. */
 typedef struct {
@@ -36,5 +33,8 @@ typedef struct {
 } Spot;
 
 /* Counts one thing found. Returns its file's Evidence if this is now the best example and so needs
- * describing, else NULL. */
+ * describing, else NULL. Threads may add at once, each to a file of its own. */
 Evidence *survey_add(Survey *survey, Term term, Spot spot, double amount, double merit);
+
+/* For a term whose amount in a file is not the sum over its functions. */
+void survey_set_function(Survey *survey, Term term, FunctionId function, double amount);

@@ -11,12 +11,22 @@
 const char *term_name(Term term)
 {
     static const char *const NAMES[TERM_COUNT] = {
-        [TERM_FLOWS] = "flows",           [TERM_CROSSING] = "crossing",
-        [TERM_EXPOSURE] = "exposure",     [TERM_CONVERSIONS] = "conversions",
-        [TERM_BRANCHING] = "branching",   [TERM_SIZE] = "size",
-        [TERM_VOCABULARY] = "vocabulary", [TERM_NAME] = "name",
-        [TERM_CHURN] = "churn",           [TERM_FIXES] = "fixes",
-        [TERM_FOCUS] = "focus",           [TERM_LIKE] = "like",
+        [TERM_FLOWS] = "flows",
+        [TERM_CROSSING] = "crossing",
+        [TERM_EXPOSURE] = "exposure",
+        [TERM_REACH] = "reach",
+        [TERM_VARIETY] = "variety",
+        [TERM_CONVERSIONS] = "conversions",
+        [TERM_VOCABULARY] = "vocabulary",
+        [TERM_NAME] = "name",
+        [TERM_BRANCHING] = "branching",
+        [TERM_SIZE] = "size",
+        [TERM_ASIDE] = "aside",
+        [TERM_CHURN] = "churn",
+        [TERM_FIXES] = "fixes",
+        [TERM_FOCUS] = "focus",
+        [TERM_LIKE] = "like",
+        [TERM_BASE] = "base",
     };
     return (int)term < SIGNAL_COUNT ? SIGNAL_NAMES[term] : NAMES[term];
 }
@@ -39,18 +49,15 @@ Scheme *scheme_new(void)
     g_assert_no_error(error);
     for (Term term = 0; term < TERM_COUNT; term++) {
         const Yaml *row = yaml_get(yaml_get(scheme->file, "terms"), term_name(term));
-        scheme->weights[term] = (Weight){number(row, "weight"), number(row, "unit")};
+        scheme->weights[term] =
+            (Weight){number(row, "weight"), number(row, "unit"), number(row, "tells")};
     }
-    scheme->vocabulary = scheme_stems(scheme, "vocabulary");
-    scheme->fix_words = scheme_stems(scheme, "fix_words");
     return scheme;
 }
 
 void scheme_free(Scheme *scheme)
 {
     yaml_tree_free(scheme->file);
-    g_hash_table_unref(scheme->vocabulary);
-    g_hash_table_unref(scheme->fix_words);
     g_free(scheme);
 }
 

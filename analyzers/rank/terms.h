@@ -8,15 +8,19 @@ typedef enum {
     TERM_FLOWS = SIGNAL_COUNT,
     TERM_CROSSING,
     TERM_EXPOSURE,
+    TERM_REACH,
+    TERM_VARIETY,
     TERM_CONVERSIONS,
-    TERM_BRANCHING,
-    TERM_SIZE,
     TERM_VOCABULARY,
     TERM_NAME,
+    TERM_BRANCHING,
+    TERM_SIZE,
+    TERM_ASIDE,
     TERM_CHURN,
     TERM_FIXES,
     TERM_FOCUS,
     TERM_LIKE,
+    TERM_BASE,
     TERM_COUNT,
 } Term;
 
@@ -24,14 +28,13 @@ const char *term_name(Term term);
 
 typedef struct {
     double weight;
-    double unit; /* the amount that earns `weight` points */
+    double unit;  /* the amount that earns `weight` points */
+    double tells; /* its precedence as a reason; 0: it is none */
 } Weight;
 
 typedef struct {
     Yaml *file;
     Weight weights[TERM_COUNT];
-    GHashTable *vocabulary; /* a set of stems */
-    GHashTable *fix_words;  /* a set of stems */
 } Scheme;
 
 Scheme *scheme_new(void);

@@ -1,0 +1,201 @@
+#include "analyzers/rank/code.h"
+
+#include "analyzers/parallel.h"
+#include "analyzers/rank/vocabulary.h"
+#include "base/text.h"
+
+/* Added to the ops that a share is taken of, so that a one-line file is not all attack surface. */
+#define SPARE_OPS 20.0
+
+/* Rises with `count` from 0 towards 1. */
+static double merit_of(double count)
+{
+    return count / (count + 10);
+}
+
+/* The second use of one API adds a half, the third a third: or generated bindings would win. */
+static void add_marks(Survey *survey, FileId file)
+{
+    const GArray *marks = flows_marks(survey->analysis->flows, file);
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < marks->len; i++) {
+        const Mark *mark = &g_array_index(marks, Mark, i);
+        unsigned nth = GPOINTER_TO_UINT(g_hash_table_lookup(uses, mark->text)) + 1;
+        g_hash_table_insert(uses, (char *)mark->text, GUINT_TO_POINTER(nth));
+        Spot spot = {file, mark->function, mark->line};
+        double merit = mark->tainted ? 1 : 0.5;
+        evidence_describe(survey_add(survey, (Term)mark->signal, spot, 1.0 / nth, merit), "%s",
+                          mark->text);
+        if (nth == 1) {
+            survey_add(survey, TERM_VARIETY, spot, 1, 1);
+        }
+    }
+    Evidence *variety = &survey->files[file]->terms[TERM_VARIETY];
+    evidence_describe(variety->count ? variety : NULL, "%u kind%s of sensitive operation",
+                      variety->count, plural(variety->count));
+}
+
+/* How much a flow is to be believed, up to 1. */
+static double flow_strength(const Flow *flow)
+{
+    return (flow->checked ? 0.5 : 1) * (flow->weak ? 0.25 : 1) * (flow->guessed ? 0.5 : 1);
+}
+
+/* Among flows of one strength, a lead is the best example, and then the quickest to follow. */
+static double flow_merit(const Flow *flow)
+{
+    return flow_strength(flow) * (flow->lead ? 1 : 0.8) * (1 - merit_of(flow->hop_count) / 2);
+}
+
+static void add_flow(Survey *survey, const Flow *flow)
+{
+    const Hop *sink = flow_sink(flow);
+    double strength = flow_strength(flow);
+    Spot end = {sink->file, sink->function, sink->line};
+    evidence_describe(survey_add(survey, TERM_FLOWS, end, strength, flow_merit(flow)),
+                      "input from %s reaches %s", flow->origin, flow->sink);
+
+    const char *sink_path = source_tree_file(survey->analysis->tree, sink->file)->path;
+    for (const Hop *hop = flow->hops; hop < sink; hop++) {
+        if (hop->file != sink->file && hop->file != hop[1].file) {
+            Spot spot = {hop->file, hop->function, hop->line};
+            evidence_describe(survey_add(survey, TERM_CROSSING, spot, strength, flow_merit(flow)),
+                              "input from %s passes on its way to %s in %s", flow->origin,
+                              flow->sink, sink_path);
+        }
+    }
+}
+
+/* One function under measurement. */
+typedef struct {
+    Survey *survey;
+    const Facts *facts;
+    const Function *function;
+    const char *name;
+    Spot heading;
+    double file_ops;
+} Subject;
+
+/* For a term that is a share of the ops: of the file's for the file, and of its own for itself. */
+static Evidence *add_share(const Subject *subject, Term term, double ops, double merit)
+{
+    Evidence *best = survey_add(subject->survey, term, subject->heading,
+                                ops / (subject->file_ops + SPARE_OPS), merit);
+    survey_set_function(subject->survey, term, subject->heading.function,
+                        ops / (subject->function->ops.count + SPARE_OPS));
+    return best;
+}
+
+static void describe_reach(Evidence *evidence, const Subject *subject, const Exposure *exposure)
+{
+    if (exposure->entry) {
+        evidence_describe(evidence, "`%s` is an entry point for %s", subject->name,
+                          exposure->entry);
+    } else if (exposure->distance == 0) {
+        evidence_describe(evidence, "`%s` reads untrusted input", subject->name);
+    } else {
+        evidence_describe(evidence, "`%s` is %u call%s from where input enters", subject->name,
+                          exposure->distance, plural(exposure->distance));
+    }
+}
+
+static void add_exposure(const Subject *subject)
+{
+    const Exposure *exposure =
+        flows_exposure(subject->survey->analysis->flows, subject->heading.function);
+    uint32_t ops = subject->function->ops.count;
+    if (exposure->tainted_ops > 0 && exposure->origin) {
+        double merit = merit_of(exposure->tainted_ops) * (exposure->weak ? 0.5 : 1);
+        evidence_describe(add_share(subject, TERM_EXPOSURE, exposure->tainted_ops, merit),
+                          "`%s` works on input from %s", subject->name, exposure->origin);
+    }
+    if (exposure->distance != NONE && !exposure->weak && ops > 0) {
+        double nearness = 1 - merit_of(exposure->distance);
+        double merit = merit_of(ops) / (1 + exposure->distance);
+        describe_reach(add_share(subject, TERM_REACH, ops * nearness, merit), subject, exposure);
+    }
+}
+
+static void add_conversion(const Subject *subject, const Op *op)
+{
+    bool narrows = op->flags & OP_NARROWING;
+    Spot spot = subject->heading;
+    spot.line = facts_line(subject->facts, op->span.start);
+    evidence_describe(survey_add(subject->survey, TERM_CONVERSIONS, spot, 1, narrows ? 1 : 0.5),
+                      "an integer conversion can %s", narrows ? "lose bits" : "change the sign");
+}
+
+/* Comparisons stand for branching, since Rust's `?` branches on nearly every line. */
+static void add_ops(const Subject *subject)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < subject->function->ops.count; i++) {
+        const Op *op = &subject->facts->ops.at[subject->function->ops.first + i];
+        count += op->kind == OP_COMPARE;
+        if (op->flags & (OP_NARROWING | OP_SIGN_CHANGE)) {
+            add_conversion(subject, op);
+        }
+    }
+    if (count > 0) {
+        evidence_describe(
+            survey_add(subject->survey, TERM_BRANCHING, subject->heading, count, merit_of(count)),
+            "`%s` makes %u comparison%s", subject->name, count, plural(count));
+    }
+}
+
+static double count_ops(const Facts *facts)
+{
+    double count = 0;
+    for (uint32_t i = 0; i < facts->functions.count; i++) {
+        const Function *function = &facts->functions.at[i];
+        count += function->flags & FUNCTION_TEST ? 0 : function->ops.count;
+    }
+    return count;
+}
+
+static void add_functions(Survey *survey, FileId file, const Facts *facts)
+{
+    Subject subject = {.survey = survey, .facts = facts, .file_ops = count_ops(facts)};
+    Range ids = program_file_functions(survey->analysis->program, file);
+    for (uint32_t i = 0; i < ids.count; i++) {
+        subject.function = &facts->functions.at[i];
+        if (!(subject.function->flags & FUNCTION_TEST)) {
+            subject.name = facts_text(facts, subject.function->qualified);
+            subject.heading =
+                (Spot){file, ids.first + i, facts_line(facts, subject.function->name_offset)};
+            add_exposure(&subject);
+            add_ops(&subject);
+        }
+    }
+}
+
+typedef struct {
+    Survey *survey;
+    const Vocabulary *vocabulary;
+} Job;
+
+static void add_file(uint32_t file, void *data)
+{
+    const Job *job = data;
+    const Facts *facts = program_facts(job->survey->analysis->program, file);
+    if (!facts) {
+        return;
+    }
+    Spot whole = {file, NONE, 0};
+    evidence_describe(survey_add(job->survey, TERM_BASE, whole, 1, 0), "every file starts here");
+    evidence_describe(survey_add(job->survey, TERM_SIZE, whole, facts->lines.count, 0),
+                      "%u line%s to read", facts->lines.count, plural(facts->lines.count));
+    add_marks(job->survey, file);
+    add_functions(job->survey, file, facts);
+    vocabulary_survey(job->survey, job->vocabulary, file);
+}
+
+void code_survey(Survey *survey)
+{
+    const Analysis *analysis = survey->analysis;
+    g_autoptr(Vocabulary) vocabulary = vocabulary_new(survey->scheme);
+    parallel_for(source_tree_count(analysis->tree), 1, add_file, &(Job){survey, vocabulary});
+    for (uint32_t i = 0; i < flows_count(analysis->flows); i++) {
+        add_flow(survey, flows_get(analysis->flows, i));
+    }
+}

@@ -1,0 +1,17 @@
+/* How many different words of attack surface a file's names hold, and what its path says.
+ *
+ * Breadth is what counts: code that speaks of packets, lengths and offsets is likely a parser,
+ * where a hundred mentions of one word say little. It needs no rule for any API, so it also sees
+ * input that arrives in ways that we have no model of. */
+#pragma once
+
+#include "analyzers/rank/survey.h"
+
+typedef struct Vocabulary Vocabulary;
+
+Vocabulary *vocabulary_new(const Scheme *scheme);
+void vocabulary_free(Vocabulary *vocabulary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_free)
+
+/* Adds TERM_VOCABULARY, TERM_NAME and TERM_ASIDE for one indexed file. */
+void vocabulary_survey(Survey *survey, const Vocabulary *vocabulary, FileId file);

@@ -1,0 +1,11 @@
+/* Any text as the topic of --focus and as the patch of --like. */
+#include "analyzers/steer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
+    steer_free(steer_new(text, text, NULL));
+    return 0;
+}
