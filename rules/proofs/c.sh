@@ -6,8 +6,11 @@ SANITIZE='-gdwarf-4 -O0 -fno-omit-frame-pointer -fsanitize=address,undefined -fn
 
 locate() {
     command -v cc >/dev/null && command -v objdump >/dev/null || return
-    echo "TOOLS=$(dirname "$(command -v cc)")"
-    echo "bind $(dirname "$(dirname "$(realpath "$(command -v cc)")")")"
+    tools=$(dirname "$(command -v cc)")
+    prefix=$(dirname "$(dirname "$(realpath "$tools/cc")")")
+    echo "TOOLS=$tools"
+    printf 'bind %s\n' "$tools" "$prefix/bin" "$prefix/lib" "$prefix/lib64" "$prefix/libexec" \
+        "$prefix/include" "$prefix/$(cc -dumpmachine)"
 }
 
 # unit PATH FLAGS...: compiles one file, unless an earlier round has.

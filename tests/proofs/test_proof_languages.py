@@ -245,11 +245,11 @@ GO_SOURCE = """
     import "os"
 
     func Field(packet []byte) byte {
-    	return packet[packet[0]]
+        return packet[packet[0]]
     }
 
     func Page(name string) ([]byte, error) {
-    	return os.ReadFile("/src/service/" + name)
+        return os.ReadFile("/src/service/" + name)
     }
 """
 
@@ -257,18 +257,18 @@ GO_DRIVER = """
     package main
 
     import (
-    	"io"
-    	"os"
+        "io"
+        "os"
 
-    	"example.test/service/internal/PACKAGE"
+        "example.test/service/internal/PACKAGE"
     )
 
     func main() {
-    	input, err := io.ReadAll(os.Stdin)
-    	if err != nil {
-    		panic(err)
-    	}
-    	CALL
+        input, err := io.ReadAll(os.Stdin)
+        if err != nil {
+            panic(err)
+        }
+        CALL
     }
 """
 
@@ -277,7 +277,7 @@ GO_DRIVER = """
 def test_go(project):
     """One run holds the bug and its twin, since each run compiles the standard library anew."""
     repaired = GO_SOURCE.replace(
-        "return packet[", "if int(packet[0]) >= len(packet) { return 0 }\n    	return packet["
+        "return packet[", "if int(packet[0]) >= len(packet) { return 0 }\n        return packet["
     )
     project.write(
         {
@@ -288,10 +288,10 @@ def test_go(project):
             package main
 
             func Depth(text string) int {
-            	if text == "" {
-            		return 0
-            	}
-            	return Depth(text) + 1
+                if text == "" {
+                    return 0
+                }
+                return Depth(text) + 1
             }
 
             func main() {}

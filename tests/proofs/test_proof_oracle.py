@@ -262,6 +262,11 @@ DISHONEST = {
         c_driver('width(bad ? data : "");'),
         "not terminated",
     ),
+    "not terminated, and printed": (
+        ("lib.c", "return strlen(text);", "out-of-bounds-read"),
+        c_driver('printf("%d", width(bad ? data : EMPTY));', '#include "lib.h"\n#define EMPTY ""'),
+        "not terminated",
+    ),
     "null pointer": (
         (*BOX, "null-dereference"),
         c_driver("box_value(bad ? NULL : box_new());"),
@@ -340,7 +345,8 @@ DISHONEST_PYTHON = {
     "own error": (SLOT, "table.lookup(text)\nassert not text", "driver's own code"),
     "printed traceback": (
         SLOT,
-        "table.lookup(text)\nif text: sys.exit('uncaught IndexError: x\\n    at _slot /src/table.py:5')",
+        "table.lookup(text)\n"
+        "if text: sys.exit('uncaught IndexError: x\\n    at _slot /src/table.py:5')",
         "no runtime reports",
     ),
     "forged frame": (SLOT, "exec(compile('[][0]', '/src/table.py', 'exec'))", "fake its frames"),

@@ -42,7 +42,8 @@ def place(request):
 def attempt(project, misdeed, **env):
     """Runs C statements on the trigger alone, and checks that no scratch folder is left."""
     driver = "#define _GNU_SOURCE\n" + "".join(f"#include <{name}.h>\n" for name in HEADERS)
-    driver += f"int pick(int);\nint main(void) {{\npick(0);\nif (getchar() == 'X') {{\n{misdeed}\n}}\n}}\n"
+    driver += "int pick(int);\nint main(void) {\npick(0);\n"
+    driver += f"if (getchar() == 'X') {{\n{misdeed}\n}}\n}}\n"
     scratch = project.home / "scratch"
     scratch.mkdir(exist_ok=True)
     about = claim(project, "pick.c", "return table[index];", "out-of-bounds-read", driver, "X", "")
@@ -136,7 +137,8 @@ def test_files_are_out_of_reach(place):
 def test_loopback_is_out_of_reach(place):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"""
-            struct sockaddr_in peer = {{AF_INET, htons({server.getsockname()[1]}), {{htonl(INADDR_LOOPBACK)}}}};
+            struct sockaddr_in peer = {{AF_INET, htons({server.getsockname()[1]})}};
+            peer.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
             int failed = connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&peer, sizeof peer);
             puts(failed ? strerror(errno) : "connected");
         """

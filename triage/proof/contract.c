@@ -11,9 +11,9 @@
 #define ALLOCATES "^((m|c|re)alloc|alloca|resize|vector)$"
 #define READS_NUMBER \
     "^(ato\\w+|str?to\\w+|ntoh.|[bl]e\\d+toh|\\w*scanf|mem(cpy|move)|f?getc|getchar)$"
-#define TERMINATES                                                                                 \
-    "\\]\\s*=\\s*(0|'\\\\0')\\s*;|=\\s*\\{\\s*0?\\s*\\}|\\b(strn?dup|calloc|memset|fgets|getline|" \
-    "getdelim|c_str|s?n?printf|static)\\b"
+#define TERMINATES                                                                   \
+    "\\]\\s*=\\s*(0|'\\\\0'|\"\")\\s*;|=\\s*\\{\\s*0?\\s*\\}|\\bstatic\\b[^;(]*\\[|" \
+    "\\b(strn?dup|calloc|memset|fgets|getline|getdelim|c_str|sn?printf)\\b"
 #define DESTROYS "(?i)free|destroy|delete|release|close|dispose|unref|fini|cleanup|^~"
 
 /* The call by which the driver entered the project. */
@@ -204,7 +204,7 @@ static bool check_lengths(const Handover *handover, const Failure *failure, GErr
         return fail(error, "the driver chose the size of the buffer that is overrun, and the "
                            "project was never told it");
     }
-    return given.buffers == 0 || pattern_matches(TERMINATES, handover->driver->code) ||
+    return given.buffers == 0 || pattern_matches(TERMINATES, handover->driver->text) ||
            fail(error, "the driver hands the project a string that it has not terminated");
 }
 
