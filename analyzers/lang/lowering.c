@@ -111,11 +111,6 @@ Span string_contents(const Lowering *l, const Node *node)
     return (Span){span.start + width, span.end - width};
 }
 
-static bool is_word_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || (byte & 0x80);
-}
-
 Name bare_type_name(Lowering *l, const Node *type)
 {
     if (!type) {

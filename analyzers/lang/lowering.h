@@ -103,7 +103,7 @@ struct Lowering {
     Builder *builder;
     Body *body;
     Name space, owner, trait; /* namespace, type and trait of functions to come; set and restore */
-    Name package, doc;            /* of the file. `doc` defaults to the leading comment */
+    Name package, doc;        /* of the file. `doc` defaults to the leading comment */
     GHashTable *uses; /* Name to a count, for names that must be told apart or made only once */
     void *state;      /* the language's own */
 };
@@ -118,6 +118,11 @@ bool text_is(const Lowering *l, const Node *node, const char *text);
 bool text_starts(const Lowering *l, const Node *node, const char *prefix);
 bool text_contains(const Lowering *l, const Node *node, const char *needle);
 bool text_among(const Lowering *l, const Node *node, const char *const *texts);
+
+static inline bool is_word_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || (byte & 0x80);
+}
 
 /* "0", "1"...: the fields of a tuple. */
 Name position_name(Lowering *l, unsigned position);

@@ -118,7 +118,7 @@ static Node *copy_node(Run *run, const TSTreeCursor *cursor, const Node *parent,
 
     Span span = {file_offset(run, ts_node_start_byte(source)),
                  file_offset(run, ts_node_end_byte(source))};
-    if (missing || symbol >= grammar->kind_count) {
+    if (missing) {
         add_error(run, span);
     } else if (kind->comment || kind->string) {
         add_region(run, kind->comment ? REGION_COMMENT : REGION_STRING, span);
@@ -129,6 +129,33 @@ static Node *copy_node(Run *run, const TSTreeCursor *cursor, const Node *parent,
     Node *node = node_new(run->syntax);
     *node = (Node){kind, ts_tree_cursor_current_field_name(cursor), parent, .span = span};
     return node;
+}
+
+/* One stray brace can make an ERROR node of a whole file. The parts of it that are whole constructs
+ * are lowered as usual, so only what lies between them is marked. */
+static void note_if_error(Run *run, const Node *node)
+{
+    const Grammar *grammar = run->syntax->grammar;
+    if (node->kind != &grammar->kinds[grammar->kind_count - 1] || run->host) {
+        return;
+    }
+    run->syntax->error_bytes += MAX(node->span.end - node->span.start, 1);
+    guint before = run->syntax->regions->len;
+    Span stray = {NONE, 0};
+    FOR_EACH_CHILD (child, node) {
+        bool is_whole = child->kind->form && child->child;
+        if (!is_whole) {
+            stray = (Span){MIN(stray.start, child->span.start), child->span.end};
+        }
+        if ((is_whole || !child->next) && stray.start != NONE) {
+            add_region(run, REGION_ERROR, stray);
+            stray.start = NONE;
+        }
+    }
+    if (run->syntax->regions->len == before) {
+        add_region(run, REGION_ERROR,
+                   (Span){node->span.start, MIN(node->span.start + 1, node->span.end)});
+    }
 }
 
 static void copy_children(Run *run, TSTreeCursor *cursor, Node *parent, unsigned depth,
@@ -148,6 +175,7 @@ static void copy_children(Run *run, TSTreeCursor *cursor, Node *parent, unsigned
                 *link = node;
                 link = &node->next;
                 copy_children(run, cursor, node, depth + 1, has_error);
+                note_if_error(run, node);
             }
         } while (!run->syntax->out_of_memory && !run->syntax->out_of_time &&
                  ts_tree_cursor_goto_next_sibling(cursor));
@@ -165,6 +193,7 @@ static const Node *copy_tree(Run *run, const TSTree *tree)
     Node *root = copy_node(run, &cursor, run->host, false);
     if (root) {
         copy_children(run, &cursor, root, depth, true);
+        note_if_error(run, root);
     }
     return root;
 }

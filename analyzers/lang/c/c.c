@@ -1,5 +1,6 @@
 /* C: the table of forms, and the statements and expressions that are its own. */
 #include "analyzers/lang/c/c.h"
+#include "analyzers/lang/c/scan.h"
 
 const TSLanguage *tree_sitter_c(void);
 
@@ -102,8 +103,9 @@ void c_test_call(Lowering *l, const Node *node, Label yes, Label no)
 static bool is_disguised_cast(Lowering *l, const Node *callee, const Node *arguments)
 {
     const Node *name = node_is(callee, "parenthesized_expression") ? node_child(callee, 0) : NULL;
-    bool is_type = node_is(callee, "primitive_type") ||
-                   (node_is(name, "identifier") && builder_find(l->builder, name_of(l, name)) == NONE);
+    bool is_type =
+        node_is(callee, "primitive_type") ||
+        (node_is(name, "identifier") && builder_find(l->builder, name_of(l, name)) == NONE);
     return is_type && node_child(arguments, 0) && !node_child(arguments, 1);
 }
 
@@ -148,7 +150,8 @@ uint8_t c_type_flags(const char *type)
     const char *marks = after_template ? after_template : type;
     const char *bracket = strchr(marks, '[');
     const char *pointer = strpbrk(marks, "*&");
-    return (bracket ? PLACE_ARRAY : 0) | (pointer && (!bracket || pointer < bracket) ? PLACE_REFERENCE : 0);
+    return (bracket ? PLACE_ARRAY : 0) |
+           (pointer && (!bracket || pointer < bracket) ? PLACE_REFERENCE : 0);
 }
 
 void c_file(Lowering *l, const Node *root)
@@ -165,8 +168,9 @@ void c_file(Lowering *l, const Node *root)
 /* A word that starts a line of C++, and no line of C. */
 static bool starts_cpp(const char *line)
 {
-    static const char *const STARTS[] = {"namespace ", "template <", "template<", "public:", "private:",
-                                         "protected:", "using namespace ", "virtual ", "constexpr ", "std::"};
+    static const char *const STARTS[] = {"namespace ", "template <", "template<",        "public:",
+                                         "private:",   "protected:", "using namespace ", "virtual ",
+                                         "constexpr ", "std::"};
     size_t length = strcspn(line, "\n");
     for (size_t i = 0; i < G_N_ELEMENTS(STARTS); i++) {
         if (g_str_has_prefix(line, STARTS[i])) {
@@ -176,7 +180,8 @@ static bool starts_cpp(const char *line)
     if (g_str_has_prefix(line, "#include <")) {
         return !memchr(line, '.', length);
     }
-    return g_str_has_prefix(line, "class ") && (g_ascii_isupper(line[6]) || strchr(";{", line[length - 1]));
+    return g_str_has_prefix(line, "class ") &&
+           (g_ascii_isupper(line[6]) || strchr(";{", line[length - 1]));
 }
 
 static const Language *dialect(const char *path, const char *text, size_t length)
@@ -258,9 +263,24 @@ const Form C_FORMS[] = {
 };
 
 const char *const C_ABORTS[] = {
-    "exit", "_exit", "_Exit", "quick_exit", "abort", "err", "errx", "longjmp", "siglongjmp",
-    "pthread_exit", "__builtin_trap", "__builtin_unreachable", "g_assert_not_reached", "g_error",
-    "std::exit", "std::abort", "std::terminate", NULL,
+    "exit",
+    "_exit",
+    "_Exit",
+    "quick_exit",
+    "abort",
+    "err",
+    "errx",
+    "longjmp",
+    "siglongjmp",
+    "pthread_exit",
+    "__builtin_trap",
+    "__builtin_unreachable",
+    "g_assert_not_reached",
+    "g_error",
+    "std::exit",
+    "std::abort",
+    "std::terminate",
+    NULL,
 };
 
 const Language LANG_C = {

@@ -46,9 +46,6 @@ Name c_initialised_type(Lowering *l, const Node *list);
 /* preprocessor.c */
 Handler c_include, c_define, c_macro, c_conditional;
 
-/* prepare.c: a Language's `prepare` */
-void c_prepare(char *text, size_t length, Builder *builder);
-
 /* cpp.c */
 
 /* Splits `a::T::f` into the function's name, owner and qualified name, and declares `this`. */

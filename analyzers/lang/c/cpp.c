@@ -1,5 +1,6 @@
 /* What C++ adds to C. */
 #include "analyzers/lang/c/c.h"
+#include "analyzers/lang/c/scan.h"
 
 const TSLanguage *tree_sitter_cpp(void);
 
@@ -9,7 +10,8 @@ static Name simple_name(Lowering *l, const Node *name)
 {
     const Node *templated = node_field(name, "arguments") ? node_field(name, "name") : NULL;
     if (node_is(name, "operator_cast")) {
-        return builder_join(l->builder, intern(l, "operator"), " ", name_of(l, node_field(name, "type")));
+        return builder_join(l->builder, intern(l, "operator"), " ",
+                            name_of(l, node_field(name, "type")));
     }
     return name_of(l, templated ? templated : name);
 }
@@ -88,9 +90,11 @@ static void note_members(Lowering *l, const Node *list, Name owner)
         }
         MemberKind kind = c_has_specifier(l, member, "static") ? MEMBER_STATIC : MEMBER_OF_OBJECT;
         FOR_EACH_NAMED_CHILD (child, member) {
-            Name name = node_has_role(child, "declarator") ? name_of(l, c_declarator(child).name) : 0;
+            Name name =
+                node_has_role(child, "declarator") ? name_of(l, c_declarator(child).name) : 0;
             if (name && name != owner) {
-                g_hash_table_insert(state->members, member_key(l, owner, name), GUINT_TO_POINTER(kind));
+                g_hash_table_insert(state->members, member_key(l, owner, name),
+                                    GUINT_TO_POINTER(kind));
             }
         }
     }
@@ -137,7 +141,8 @@ void cpp_describe(Lowering *l, const Node *node, const Node *name, Function *fun
     for (; node_is(name, "qualified_identifier"); name = node_field(name, "name")) {
         Name step = simple_name(l, node_field(name, "scope"));
         scope = builder_join(l->builder, scope, "::", step);
-        function->owner = g_hash_table_contains(state->namespaces, GUINT_TO_POINTER(step)) ? 0 : step;
+        function->owner =
+            g_hash_table_contains(state->namespaces, GUINT_TO_POINTER(step)) ? 0 : step;
     }
     function->name = simple_name(l, name);
     function->name_offset = name ? name->span.start : function->name_offset;
@@ -156,7 +161,8 @@ static bool names_base(Lowering *l, const Node *name)
 {
     Name owner = builder_function(l->builder)->owner;
     return !node_is(name, "field_identifier") ||
-           (g_ascii_isupper(l->text[name->span.start]) && member_kind(l, owner, name_of(l, name)) == MEMBER_UNKNOWN);
+           (g_ascii_isupper(l->text[name->span.start]) &&
+            member_kind(l, owner, name_of(l, name)) == MEMBER_UNKNOWN);
 }
 
 void cpp_initialise_members(Lowering *l, const Node *list)
@@ -202,9 +208,11 @@ static PlaceId lower_delete(Lowering *l, const Node *node)
 
 static PlaceId lower_cpp_call(Lowering *l, const Node *node)
 {
-    static const char *const CASTS[] = {"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast", NULL};
+    static const char *const CASTS[] = {"static_cast", "reinterpret_cast", "const_cast",
+                                        "dynamic_cast", NULL};
     const Node *callee = part(node, 0);
-    const Node *last = node_is(callee, "qualified_identifier") ? node_field(callee, "name") : callee;
+    const Node *last =
+        node_is(callee, "qualified_identifier") ? node_field(callee, "name") : callee;
     const Node *generic = node_is(last, "template_function") ? node_field(last, "name") : NULL;
     const Node *type = node_child(node_field(last, "arguments"), 0);
     const Node *argument = node_child(part(node, 1), 0);
@@ -212,7 +220,8 @@ static PlaceId lower_cpp_call(Lowering *l, const Node *node)
         return emit(l, OP_CAST, node, name_of(l, type), lower_value(l, argument), NONE);
     }
     if (text_among(l, generic, WORDS("make_unique", "make_shared")) && node_field(type, "type")) {
-        return emit_call(l, node, cpp_qualified(l, node_field(type, "type")), part(node, 1), OP_NEW);
+        return emit_call(l, node, cpp_qualified(l, node_field(type, "type")), part(node, 1),
+                         OP_NEW);
     }
     bool passes_on = text_is(l, callee, "std::move") || text_is(l, generic, "forward");
     return passes_on && !node_next_named(argument) ? lower_value(l, argument) : c_call(l, node);
@@ -236,7 +245,8 @@ static bool is_stream_operation(Lowering *l, const Node *node)
     }
     PlaceId stream = builder_find(l->builder, name_of(l, node));
     Name type = stream == NONE ? 0 : builder_place(l->builder, stream)->type;
-    return strstr(builder_text(l->builder, type), "stream") || text_among(l, node, WORDS("cin", "std::cin"));
+    return strstr(builder_text(l->builder, type), "stream") ||
+           text_among(l, node, WORDS("cin", "std::cin"));
 }
 
 static PlaceId lower_cpp_binary(Lowering *l, const Node *node)

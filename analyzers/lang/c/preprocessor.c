@@ -1,4 +1,4 @@
-/* The directives that the parser understood. Their conditions are recorded by prepare.c. */
+/* The directives that the parser understood. Their conditions are recorded by scan_directives.c. */
 #include "analyzers/lang/c/c.h"
 
 PlaceId c_include(Lowering *l, const Node *node)
@@ -33,7 +33,8 @@ PlaceId c_define(Lowering *l, const Node *node)
     const CState *state = l->state;
     Name value = replacement(l, node_field(node, "value"));
     Definition definition = {DEFINITION_CONSTANT, name_of(l, node_field(node, "name"))};
-    definition.span = (Span){node->span.start, node_child(node, -1) ? node_child(node, -1)->span.end : node->span.end};
+    definition.span = (Span){node->span.start, node_child(node, -1) ? node_child(node, -1)->span.end
+                                                                    : node->span.end};
     const char *text = builder_text(l->builder, value);
     const char *magnitude = text + (*text == '-');
     if (*text == '"' || *text == '\'' || (is_word(magnitude) && g_ascii_isdigit(*magnitude))) {
