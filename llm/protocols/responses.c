@@ -127,6 +127,17 @@ static void add_results(cJSON *history, const GPtrArray *calls)
     }
 }
 
+/* OpenAI infers a message's type, but llama-server needs it spelt out. */
+static void add_text(cJSON *history, const char *role, const char *text)
+{
+    cJSON *item = json_append_object(history);
+    json_set_string(item, "type", "message");
+    json_set_string(item, "role", role);
+    cJSON *part = json_append_object(cJSON_AddArrayToObject(item, "content"));
+    json_set_string(part, "type", strcmp(role, "user") == 0 ? "input_text" : "output_text");
+    json_set_string(part, "text", text);
+}
+
 const LlmProtocol LLM_RESPONSES = {
     .provider = "openai",
     .route = "/responses",
@@ -136,5 +147,5 @@ const LlmProtocol LLM_RESPONSES = {
     .read = read_reply,
     .add_reply = add_reply,
     .add_results = add_results,
-    .add_text = llm_history_add_text,
+    .add_text = add_text,
 };

@@ -80,15 +80,20 @@ def serving(command, env, health_url):
 
 @pytest.fixture(scope="session")
 def ollama():
-    """The URL of an Ollama that serves the model as `small`."""
+    """The URL of an Ollama that serves the model with tools as `small`, and without as `plain`."""
     STORE.mkdir(parents=True, exist_ok=True)
     program, host = server_program("ollama", "ollama"), f"127.0.0.1:{free_port()}"
     env = environment(STORE, OLLAMA_HOST=host, OLLAMA_NO_CLOUD="1")
-    recipe = STORE / "Modelfile"
+
+    def create(name, recipe):
+        (STORE / "Modelfile").write_text(recipe)
+        subprocess.run([program, "create", name], cwd=STORE, env=env, check=True)
+
     with serving([program, "serve"], env, f"http://{host}"):
-        if subprocess.run([program, "show", "small"], env=env, capture_output=True).returncode:
-            recipe.write_text(f"FROM {download_weights()}\nPARAMETER num_thread 1\n")
-            subprocess.run([program, "create", "small", "-f", recipe], env=env, check=True)
+        if subprocess.run([program, "show", "plain"], env=env, capture_output=True).returncode:
+            settings = "PARAMETER num_thread 1\nPARAMETER temperature 0\n"
+            create("plain", f"FROM {download_weights()}\n{settings}")
+        create("small", f'FROM plain\nTEMPLATE """{(HERE / "tools.gotmpl").read_text()}"""\n')
         yield f"http://{host}"
 
 

@@ -16,14 +16,12 @@ ROUTES = {
 }
 
 
-def audit(project, provider, url, source=SAMPLE, **limits):
+def audit(project, provider, url, source=SAMPLE, model="small", **limits):
     config = project.home / ".config" / "bugs" / "config.yml"
     config.parent.mkdir(parents=True, exist_ok=True)
-    config.write_text(
-        json.dumps({"models": {"small": {"window": 8192, "max_output": 96} | limits}})
-    )
+    config.write_text(json.dumps({"models": {model: {"window": 8192, "max_output": 96} | limits}}))
     project.write({"frame.c": source})
-    words = ["--model", f"{provider}/small", "--base-url", url, "--format", "json"]
+    words = ["--model", f"{provider}/{model}", "--base-url", url, "--format", "json"]
     result = project.run(*words, status=None, timeout=1200)
     assert result.returncode in (0, 3), result.stderr
     record = json.loads(result.stdout)
@@ -34,9 +32,15 @@ def audit(project, provider, url, source=SAMPLE, **limits):
 
 
 @pytest.mark.parametrize("provider", ROUTES)
-def test_the_report_is_truthful(project, request, provider):
+def test_an_audit_completes_through_real_tool_calls(project, request, provider):
+    """The chat template leads the model to a look-up, and then to an empty report."""
     server, base = ROUTES[provider]
     record, file = audit(project, provider, request.getfixturevalue(server) + base)
+    assert (record["complete"], file["hunt"], record["usage"]["requests"]) == (True, "no_bug", 2)
+
+
+def test_unguided_nonsense_is_reported_truthfully(project, ollama):
+    record, file = audit(project, "ollama", ollama, model="plain")
     assert min(record["usage"][key] for key in ("requests", "input_tokens", "output_tokens")) > 0
     if file["hunt"] == "incomplete":
         assert not record["complete"]

@@ -413,7 +413,7 @@ class Responses(Protocol):
         request.tools = [self.tool_name(tool, "parameters") for tool in body.get("tools", [])]
         thinking = False
         for item in body["input"]:
-            kind = item.get("type", "message")
+            kind = item["type"]
             if kind == "reasoning":
                 require(item.get("encrypted_content") == "sealed", "reasoning was not stored")
                 ledger.say("assistant", "")
