@@ -131,6 +131,13 @@ static void parameter_property(Lowering *l, const Node *node, PlaceId parameter)
     emit_copy(l, builder_field(l->builder, self, name), parameter, node->span, 0);
 }
 
+/* In `rows.map((row, i) => ...)` only the first comes from the rows. */
+static bool is_index(const Lowering *l, const Node *parameter)
+{
+    return l->body->is_closure && l->body->parameters->len > 0 &&
+           text_among(l, parameter, WORDS("i", "idx", "index"));
+}
+
 void js_parameter(Lowering *l, const Node *node)
 {
     const Node *pattern = node_field(node, "pattern");
@@ -139,8 +146,8 @@ void js_parameter(Lowering *l, const Node *node)
         return;
     }
     bool is_rest = node_is(pattern, "rest_pattern");
-    PlaceId place =
-        declare_parameter(l, is_rest ? node_child(pattern, 0) : pattern, js_type(l, node));
+    Name type = is_index(l, pattern) ? intern(l, "number") : js_type(l, node);
+    PlaceId place = declare_parameter(l, is_rest ? node_child(pattern, 0) : pattern, type);
     builder_place(l->builder, place)->flags |= is_rest ? PLACE_VARIADIC : 0;
     if (l->body->is_closure) {
         return;

@@ -9,8 +9,9 @@ sources:
     origin: an HTTP client
   - in: [Request, $Request, $Req]
     call: [FormValue, PostFormValue, FormFile, PathValue, Cookie, Cookies, Referer, UserAgent,
-           BasicAuth, MultipartReader, Body]
+           BasicAuth, MultipartReader]
     origin: an HTTP client
+  - {call: $Req.Body, origin: an HTTP client}
   - in: [Context, Ctx]
     call: [Param, Params, ParamsEscape, Query, Queries, DefaultQuery, GetQuery, QueryArray, QueryMap,
            QueryParam, QueryParams, QueryString, QueryStrings, QueryTrim, QueryInt, QueryInt64,
@@ -131,7 +132,7 @@ propagators:
   - {call: [.QueryContext, .QueryRowContext, .ExecContext, .Where, .Context, .Do], from: none}
   - {in: os, call: [Open, OpenFile, Create, Stat, Lstat, ReadDir, CreateTemp], from: none}
   - {in: [exec, context], call: [Command, CommandContext, WithValue, WithTimeout, WithCancel], from: none}
-  - {call: [len, cap, make, .Len, errors.New, fmt.Errorf, http.Get], from: none}
+  - {call: [len, cap, make, .Len, errors.New, fmt.Errorf, http.Get, sql.Open, gorm.Open, xorm.NewEngine], from: none}
   - in: [strings, bytes]
     call: [Index, IndexByte, IndexAny, LastIndex, Count, Contains, HasPrefix, HasSuffix, Equal, EqualFold]
     from: none
@@ -158,7 +159,10 @@ checks:
   - {field: [$URL.Path, $URL.RawQuery, Request.Host, Request.RequestURI], for: open-redirect}
   - {call: [$URL.EscapedPath, $URL.RequestURI, $URL.String], at: result, for: open-redirect}
   - {call: [filepath.IsLocal, fs.ValidPath, filepath.Rel], for: path-traversal}
-  - {call: [strings.HasPrefix, strings.Contains, strings.ContainsAny], at: 1, for: [path-traversal, open-redirect, ssrf]}
+  - {call: [strings.HasPrefix, strings.Contains], at: 1, for: [path-traversal, open-redirect, ssrf]}
+  - {call: [strings.ContainsAny, strings.IndexAny, strings.ContainsFunc, strings.IndexFunc], at: 1, for: text}
+  # A record that was found by its key is the store's own.
+  - {in: *databases, call: [Get, First, Take, Exist], at: 1, for: text}
   - {call: [.MatchString, Regexp.Match, slices.Contains], for: text}
   - {call: [.IsLoopback, .IsPrivate], for: ssrf}
   - {call: min, at: result, for: numbers}

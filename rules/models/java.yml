@@ -94,14 +94,14 @@ sinks:
     lead: false
   - {call: [Pattern.compile, Pattern.matches], class: regex-injection, what: pattern}
   - {call: [ByteBuffer.allocate, ByteBuffer.allocateDirect, Unsafe.allocateMemory, "new[]"], class: unbounded-allocation, what: size}
-  - {in: Unsafe, call: [putByte, putInt, putLong, copyMemory, setMemory], class: out-of-bounds-write, what: address}
-  - {in: Unsafe, call: [getByte, getInt, getLong], class: out-of-bounds-read, what: address}
+  - {in: Unsafe, call: [putByte, putInt, putLong, copyMemory, setMemory], class: out-of-bounds-write, what: address, lead: false}
+  - {in: Unsafe, call: [getByte, getInt, getLong], class: out-of-bounds-read, what: address, lead: false}
 
 propagators:
   - {call: [.append, .insert], from: [self, all], to: [self, result]}
   - {call: [.add, .addAll, .push, .offer, ByteArrayOutputStream.write], to: self}
   - {call: [.put, .putAll, .putIfAbsent], from: last, to: self}
-  - {call: [.read, .readFully], from: self, to: [1, result]}
+  - {call: [.read, .readFully], when: {1: any}, from: self, to: 1}
   - {call: System.arraycopy, from: 1, to: 3}
   - {call: [.get, .getProperty, .getAttribute, .remove, .split, .substring, .charAt], from: self}
   - {call: [Paths.get, .resolveSibling, .formatted, .decode, .readValue, .fromJson], from: [self, all]}
@@ -109,7 +109,8 @@ propagators:
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
   - {call: [.executeQuery, .prepareStatement, .createQuery, .queryForList, .queryForObject, .findById, .getResource, .getResourceAsStream], from: none}
   - {call: [FileInputStream, FileOutputStream, FileReader, FileWriter, Files.readAllBytes, Files.readString], from: none}
-  - {call: [.length, .size, .isEmpty, .indexOf, .lastIndexOf, .equals, .contains, .hashCode, .getClass], from: none}
+  - {call: [.length, .size, .isEmpty, .indexOf, .lastIndexOf, .equals, .contains, .hashCode, .getClass,
+           .getLength, .countTokens, .remaining, .available], from: none}
 
 sanitisers:
   - {field: .length, for: all}

@@ -91,7 +91,7 @@ sinks:
     class: path-traversal
     what: path
   - {call: [.read_text, .read_bytes, .write_text, .write_bytes, .iterdir, .unlink, Path.open], at: self, class: path-traversal, what: path}
-  - {call: .save, class: path-traversal, what: path}
+  - {call: .save, when: {self: [f, "*file*", "*upload*", FileStorage]}, class: path-traversal, what: path}
   - {call: .extractall, at: self, unless: {filter: any}, class: path-traversal, what: archive, lead: false}
 
   - in: &clients [requests, httpx, treq, ClientSession, AsyncClient, Session(), Client()]
