@@ -35,6 +35,8 @@ Map *map_open(const Options *options, const char *const *words, const char *base
     if (!map->rules || !read_steer(map, error)) {
         return NULL;
     }
+    map->clang_scope = scope_patterns(map->scope);
+    map->use_history = !options->no_history;
     map->revision = git_line(map->root, GIT_ARGS("rev-parse", "--verify", "-q", "HEAD"), NULL);
     return g_steal_pointer(&map);
 }
@@ -51,6 +53,7 @@ void map_free(Map *map)
     g_clear_pointer(&map->rules, rules_free);
     g_clear_pointer(&map->scope, scope_free);
     g_clear_pointer(&map->config, config_free);
+    g_strfreev(map->clang_scope);
     g_free(map->plan);
     g_free(map->revision);
     g_free(map->root);
@@ -76,6 +79,7 @@ Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **
         .workers = options->workers,
         .cache_dir = options->cache_dir,
         .use_clang = !options->no_clang,
+        .clang_scope = (const char *const *)map->clang_scope,
         .compile_commands = options->compile_commands,
     };
     g_auto(GStrv) own = scope_includes(map->scope, map->root, map->config);
@@ -139,7 +143,7 @@ const char *map_system_name(const Map *map)
 
 void map_rank(Map *map)
 {
-    RankOptions options = {!map->options->no_history, map->options->cache_dir, map->steer};
+    RankOptions options = {map->use_history, map->options->cache_dir, map->steer};
     map->ranking = ranking_new(map->analysis, &options);
     for (uint32_t i = 0; i < ranking_count(map->ranking); i++) {
         const RankedFile *ranked = ranking_get(map->ranking, i);

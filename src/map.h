@@ -25,6 +25,9 @@ typedef struct {
     Rules *rules;
     Steer *steer; /* or NULL */
 
+    GStrv clang_scope; /* see AnalysisOptions; the scope, unless a gate narrows it */
+    bool use_history;
+
     /* Set by map_analyse(). */
     Analysis *analysis;
     Documents *documents;

@@ -204,6 +204,20 @@ char *scope_exact_pattern(const char *path)
     return g_string_free(pattern, false);
 }
 
+GStrv scope_patterns(const Scope *scope)
+{
+    g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
+    for (unsigned i = 0; i < scope->paths->len; i++) {
+        const char *path = scope->paths->pdata[i];
+        if (!*path) {
+            return NULL;
+        }
+        g_autofree char *pattern = g_strconcat("/", path, NULL);
+        g_strv_builder_add(patterns, pattern);
+    }
+    return g_strv_builder_end(patterns);
+}
+
 static void include_file(GStrvBuilder *patterns, const char *root, const char *path)
 {
     g_autofree char *absolute = g_build_filename(root, path, NULL);

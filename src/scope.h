@@ -27,5 +27,8 @@ bool scope_pin_matches(const NamedScope *named, const Pin *pin, const char *path
  * the user asks for by name is audited even if it looks like a test. */
 GStrv scope_includes(const Scope *scope, const char *root, const Config *config);
 
+/* The scope as gitignore-style patterns, or NULL for the whole tree. */
+GStrv scope_patterns(const Scope *scope);
+
 /* The pattern that matches exactly `path`. */
 char *scope_exact_pattern(const char *path);

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from support.harness import Project
 
@@ -19,4 +21,5 @@ def pytest_unconfigure(config):
 
     skipped = count("skipped", "xfailed")
     tail = f", {skipped} skipped" if skipped else ""
-    print(f"{count('passed')} passed, {count('failed', 'error')} failed{tail}")
+    failed = count("failed", "error") + int(os.environ.get("LINT_FAILURES", 0))
+    print(f"{count('passed')} passed, {failed} failed{tail}")

@@ -38,6 +38,22 @@ static bool analyse_touched_before(Gate *gate, GError **error)
     return done;
 }
 
+/* Every touched file is hunted whatever its rank, so history has nothing to add, and libclang is
+ * best spent on those files. */
+static void narrow_map(Map *map, const Change *change)
+{
+    g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
+    for (unsigned i = 0; i < change->touched->len; i++) {
+        const Touched *touched = change->touched->pdata[i];
+        g_autofree char *now = scope_exact_pattern(touched->path);
+        g_autofree char *then = touched->old_path ? scope_exact_pattern(touched->old_path) : NULL;
+        g_strv_builder_add_many(patterns, now, then, NULL);
+    }
+    g_strfreev(map->clang_scope);
+    map->clang_scope = g_strv_builder_end(patterns);
+    map->use_history = false;
+}
+
 static bool analyse_after(Gate *gate, GError **error)
 {
     g_autoptr(GStrvBuilder) unexcused = g_strv_builder_new();
@@ -151,6 +167,7 @@ Gate *gate_open(const Options *options, GError **error)
              gate->base->name);
         return NULL;
     }
+    narrow_map(gate->audit->map, gate->change);
     if (!analyse_touched_before(gate, error) || !analyse_after(gate, error) ||
         !compare_sources(gate, error)) {
         return NULL;

@@ -78,3 +78,10 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD")
+
+    def hurry(self):
+        """Makes retries come at once."""
+        settings = self.home / ".config/bugs/config.yml"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text("network: {first_wait: 0.001}\n")
+        return self

@@ -1,0 +1,15 @@
+/* Unified diffs: from git in a gate, and from --like. */
+#include "analyzers/steer.h"
+#include "base/text.h"
+#include "src/gate/diff.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = text_decode((const char *)data, size, NULL);
+    const char *cursor = text ? text : "";
+    g_autoptr(Steer) steer G_GNUC_UNUSED = steer_new(NULL, cursor, NULL);
+    g_autoptr(Diff) diff G_GNUC_UNUSED = diff_parse(&cursor);
+    return 0;
+}

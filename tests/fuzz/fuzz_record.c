@@ -1,0 +1,22 @@
+/* Saved records, merged and rendered in every format. */
+#include "base/text.h"
+#include "src/decision.h"
+#include "src/saved.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = text_decode((const char *)data, size, NULL);
+    g_autoptr(cJSON) record = text ? saved_parse(text, "record", NULL) : NULL;
+    g_autoptr(GPtrArray) twice = g_ptr_array_new();
+    g_ptr_array_add(twice, record);
+    g_ptr_array_add(twice, record);
+    g_autoptr(cJSON) merged = record ? saved_merge(twice, NULL) : NULL;
+    for (Format format = 0; merged && FORMAT_NAMES[format]; format++) {
+        decide(merged, (Policy){SEVERITY_HIGH});
+        g_autofree char *report = report_render(merged, format, &(ReportStyle){.width = 80});
+        g_assert_true(g_utf8_validate(report, -1, NULL));
+    }
+    return 0;
+}
