@@ -17,7 +17,7 @@ RENAME_MAIN='s/^func main()/func project_main()/'
 write_overlay() {
     printf '{"Replace": {"%s/0_probe.go": "/proof/probe.go"' "$package"
     for file in $command_files; do
-        { echo "//line $cited/$file:1" && sed "$RENAME_MAIN" "$cited/$file"; } >"/work/$file.in"
+        { echo "//line $folder/$file:1" && sed "$RENAME_MAIN" "$folder/$file"; } >"/work/$file.in"
         printf ', "%s/%s": "/work/%s.in"' "$package" "$file" "$file"
     done
     echo '}}'
@@ -28,16 +28,16 @@ build() {
     package=$(dirname "$DRIVER")
     cd "$package" || return
     [ -f ../go.mod ] || export GO111MODULE=off
-    cited=$(dirname "/src/$CITED")
-    command_files=$(cd "$cited" && go list -e -f '{{if eq .Name "main"}}{{join .GoFiles " "}}{{end}}')
+    folder=$(dirname "/src/$CITED")
+    command_files=$(cd "$folder" && go list -e -f '{{if eq .Name "main"}}{{join .GoFiles " "}}{{end}}')
     write_overlay >/work/overlay.json
-    go build -overlay /work/overlay.json -gcflags='-N -l' -gcflags="$(go list -e "$cited")=-N -l" \
+    go build -overlay /work/overlay.json -gcflags='-N -l' -gcflags="$(go list -e "$folder")=-N -l" \
         -ldflags=-compressdwarf=false -o /work/driver . >&2 || return
     plant_traps
     echo "profile $(go env GOVERSION), without cgo"
     {
         for file in $command_files; do
-            echo "sed '$RENAME_MAIN' $(quote ".${cited#/src}/$file")>$(quote ".${package#/src}/$file")"
+            echo "sed '$RENAME_MAIN' $(quote ".${folder#/src}/$file")>$(quote ".${package#/src}/$file")"
         done
         echo "go run -C $(quote ".${package#/src}"). <trigger"
     } | repeat

@@ -142,7 +142,8 @@ def test_cpp(project):
 
 
 def crate(name, dependencies=""):
-    return f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition.workspace = true\n[dependencies]\n{dependencies}'
+    package = f'name = "{name}"\nversion = "0.1.0"\nedition.workspace = true'
+    return f"[package]\n{package}\n[dependencies]\n{dependencies}"
 
 
 @needs("cargo", "objdump")

@@ -2,7 +2,7 @@
 
 import pytest
 from support.model_server import ModelServer, call
-from support.proving import assert_not_proven, assert_proven, claim, needs, prove, repeat
+from support.proving import assert_not_proven, assert_proven, claim, edit, needs, prove, repeat
 
 pytestmark = needs("cc", "c++", "objdump", "python3")
 
@@ -418,3 +418,27 @@ def test_repairs_are_bounded(project):
     assert_not_proven(proof, "does not build")
     assert "attempt 4" in proof["output"]
     assert len(asked) == 4
+
+
+def test_the_gate_repeats_a_proof_on_the_base(project):
+    """The change causes one bug from another file, and only touches the function of an older one."""
+    base = project.write(LIBRARY).commit()
+    edit(project, "limits.c", "size <= 4", "size <= 40")
+    edit(project, "lib.c", "? data[size] : 0;\n", "? data[size] : 0;\n    (void)size;\n")
+    project.commit()
+    findings = [
+        claim(project, *FILL, c_driver("store(data, size);"), TRIGGER, CONTROL),
+        claim(project, *LAST, c_driver("last(data, size);"), TRIGGER, CONTROL),
+    ]
+
+    def script(request):
+        if "report_findings" in request.tools:
+            return call("report_findings", findings=findings)
+        return call("report_verdict", verdict="unsure", severity="high", reason="Unclear.")
+
+    with ModelServer(script) as server:
+        record = project.json("gate", "--base", base, "--prove", *server.options(), status=1)
+    assert {
+        finding["function"]: (finding["verdict"], finding["introduced"])
+        for finding in record["findings"]
+    } == {"fill": ("proven", True), "last": ("proven", False)}

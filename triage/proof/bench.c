@@ -192,7 +192,7 @@ ProcessResult *bench_build(Bench *bench, const char *step, GBytes *input, GError
     /* The watchdog does not measure the cache, so it is for builds that run none of the project's
      * code. They take turns, or each would compile the standard library for itself. */
     static GMutex cache_lock;
-    g_autoptr(GMutexLocker) turn = NULL;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) turn = NULL;
     if (recipe_text(bench->subject->recipe, "cache")) {
         turn = g_mutex_locker_new(&cache_lock);
         mounts_add(mounts, MOUNT_WRITE, bench->cache, "/cache");

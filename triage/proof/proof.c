@@ -68,7 +68,7 @@ static void set_up(Prover *prover, GError **error)
 
 static const Toolchain *equip(Prover *prover, const Recipe *recipe, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prover->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&prover->lock);
     if (!prover->cache && !prover->no_sandbox) {
         set_up(prover, &prover->no_sandbox);
     }
