@@ -194,7 +194,7 @@ void code_survey(Survey *survey)
 {
     const Analysis *analysis = survey->analysis;
     g_autoptr(Vocabulary) vocabulary = vocabulary_new(survey->scheme);
-    parallel_for(source_tree_count(analysis->tree), 1, add_file, &(Job){survey, vocabulary});
+    parallel_for(source_tree_count(analysis->tree), add_file, &(Job){survey, vocabulary});
     for (uint32_t i = 0; i < flows_count(analysis->flows); i++) {
         add_flow(survey, flows_get(analysis->flows, i));
     }
