@@ -39,7 +39,7 @@ sinks:
   - {call: [mem.transmute, str.from_utf8_unchecked, String.from_utf8_unchecked], class: undefined-behaviour, needs: validation, lead: false}
 
   - {call: [Command.new, libc.system, libc.execv, libc.execve, libc.popen], class: command-injection, what: program}
-  - {in: Command, call: [arg, args], class: command-injection, what: argument, lead: false}
+  - {call: [.arg, .args], class: command-injection, what: argument, lead: false}
   - in: fs
     call: [read, read_to_string, read_dir, write, remove_file, remove_dir, remove_dir_all, create_dir,
            create_dir_all, set_permissions]

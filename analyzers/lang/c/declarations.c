@@ -9,8 +9,8 @@ static const Node *inner_declarator(const Node *node)
     if (inner || node_is(node, "attributed_declarator")) {
         return inner ? inner : node_child(node, 0);
     }
-    bool wraps = node_is(node, "parenthesized_declarator") || node_is(node, "reference_declarator") ||
-                 node_is(node, "variadic_declarator");
+    bool wraps = node_is(node, "parenthesized_declarator") ||
+                 node_is(node, "reference_declarator") || node_is(node, "variadic_declarator");
     return wraps ? node_child(node, -1) : NULL;
 }
 
@@ -24,7 +24,8 @@ Declarator c_declarator(const Node *node)
 {
     Declarator declarator = {.whole = node};
     if (node_is(node, "init_declarator")) {
-        declarator = (Declarator){node_field(node, "declarator"), .value = node_field(node, "value")};
+        declarator =
+            (Declarator){node_field(node, "declarator"), .value = node_field(node, "value")};
     }
     /* What stands nearest to the name decides: `(*f)(int)` is a pointer, `*f(int)` a function. */
     for (node = declarator.whole; is_declarator(node); node = inner_declarator(node)) {
@@ -85,7 +86,8 @@ static Name declared_type(Lowering *l, const Node *declaration, Declarator decla
     }
     Span whole = declarator.whole->span;
     Span name = declarator.name ? declarator.name->span : (Span){whole.end, whole.end};
-    type = builder_join(l->builder, type, " ", name_of_span(l, (Span){whole.start, name.start}, 60));
+    type =
+        builder_join(l->builder, type, " ", name_of_span(l, (Span){whole.start, name.start}, 60));
     Name suffix = declarator.function ? 0 : name_of_span(l, (Span){name.end, whole.end}, 120);
     return builder_join(l->builder, type, "", suffix);
 }
@@ -94,13 +96,15 @@ Name c_initialised_type(Lowering *l, const Node *list)
 {
     unsigned depth = 0;
     const Node *holder = list->parent;
-    for (; node_is(holder, "initializer_list") || node_is(holder, "initializer_pair"); holder = holder->parent) {
+    for (; node_is(holder, "initializer_list") || node_is(holder, "initializer_pair");
+         holder = holder->parent) {
         depth += node_is(holder, "initializer_list");
     }
     for (const Node *node = node_field(holder, "declarator"); node; node = inner_declarator(node)) {
         depth -= node_is(node, "array_declarator");
     }
-    const Node *type = node_field(node_is(holder, "init_declarator") ? holder->parent : holder, "type");
+    const Node *type =
+        node_field(node_is(holder, "init_declarator") ? holder->parent : holder, "type");
     if (depth != 0 || !type) {
         return 0;
     }
@@ -184,7 +188,8 @@ static bool is_construction(Lowering *l, Declarator declarator)
         return false;
     }
     const Node *first = node_child(node_field(declarator.function, "parameters"), 0);
-    return first && !node_field(first, "declarator") && !node_is(node_field(first, "type"), "primitive_type");
+    return first && !node_field(first, "declarator") &&
+           !node_is(node_field(first, "type"), "primitive_type");
 }
 
 static PlaceId construct(Lowering *l, const Node *declaration, Declarator declarator)
@@ -207,12 +212,14 @@ static PlaceId declare_local(Lowering *l, const Node *declaration, const Node *n
     return earlier != NONE ? earlier : declare(l, name, type);
 }
 
-static PlaceId declare_global(Lowering *l, const Node *declaration, Declarator declarator, Name type)
+static PlaceId declare_global(Lowering *l, const Node *declaration, Declarator declarator,
+                              Name type)
 {
     Name name = bare_type_name(l, declarator.name);
     PlaceId place = builder_named(l->builder, PLACE_GLOBAL, name);
     builder_place(l->builder, place)->type = type;
-    bool is_fixed = c_has_specifier(l, declaration, "const") || c_has_specifier(l, declaration, "constexpr");
+    bool is_fixed =
+        c_has_specifier(l, declaration, "const") || c_has_specifier(l, declaration, "constexpr");
     bool is_constant = is_fixed && handled_by(declarator.value, lower_number);
     if (c_has_specifier(l, declaration, "static")) {
         type = builder_join(l->builder, intern(l, "static"), " ", type);
@@ -236,7 +243,8 @@ static void lower_variable(Lowering *l, const Node *declaration, Declarator decl
     PlaceId variable = builder_at_file_scope(l->builder)
                            ? declare_global(l, declaration, declarator, type)
                            : declare_local(l, declaration, declarator.name, type);
-    PlaceId value = constructs ? construct(l, declaration, declarator) : lower_value(l, declarator.value);
+    PlaceId value =
+        constructs ? construct(l, declaration, declarator) : lower_value(l, declarator.value);
     emit_copy(l, variable, value, declaration->span, 0);
 }
 
@@ -252,7 +260,8 @@ PlaceId c_declaration(Lowering *l, const Node *node)
         if (declarator.name && (!declarator.function || is_construction(l, declarator))) {
             /* `if (T *p = find())` gives the value to the declaration itself. */
             declarator.value = node_has_role(child->next ? child->next->next : NULL, "value")
-                                   ? child->next->next : declarator.value;
+                                   ? child->next->next
+                                   : declarator.value;
             lower_variable(l, node, declarator);
             last = declarator.name;
         }
@@ -270,8 +279,10 @@ void c_parameter(Lowering *l, const Node *node)
     }
     Declarator declarator = c_declarator(node_field(node, "declarator"));
     bool is_variadic = g_str_has_prefix(node->kind->name, "variadic_");
-    if (is_variadic || (node_field(node, "type") && !text_is(l, node, "void"))) {
-        PlaceId parameter = declare_parameter(l, declarator.name, declared_type(l, node, declarator));
+    bool is_void = text_is(l, node, "void") && !node_child(node->parent, 1);
+    if (is_variadic || (node_field(node, "type") && !is_void)) {
+        PlaceId parameter =
+            declare_parameter(l, declarator.name, declared_type(l, node, declarator));
         builder_place(l->builder, parameter)->flags |= is_variadic ? PLACE_VARIADIC : 0;
     }
 }
@@ -283,7 +294,8 @@ static const char *foreign_interface(const Lowering *l, Declarator declarator)
     if (text_starts(l, declarator.name, "Java_") || text_starts(l, declarator.name, "JNI_On")) {
         return "JNI export";
     }
-    if (text_contains(l, parameters, "napi_callback_info") || text_contains(l, parameters, "CallbackInfo")) {
+    if (text_contains(l, parameters, "napi_callback_info") ||
+        text_contains(l, parameters, "CallbackInfo")) {
         return "N-API callback";
     }
     if (text_starts(l, declarator.name, "PyInit_") ||
@@ -304,7 +316,8 @@ static void describe(Lowering *l, const Node *node, Declarator declarator, Funct
         function->flags |= FUNCTION_EXPORTED;
         mark_region(l, REGION_FFI, interface ? interface : "exported function", node);
     }
-    if (text_among(l, declarator.name, WORDS("TEST", "TEST_F", "TEST_P", "TYPED_TEST", "START_TEST"))) {
+    if (text_among(l, declarator.name,
+                   WORDS("TEST", "TEST_F", "TEST_P", "TYPED_TEST", "START_TEST"))) {
         mark_region(l, REGION_TEST, NULL, node);
     }
     if (l->language->id == LANGUAGE_CPP) {
@@ -363,8 +376,9 @@ PlaceId c_field(Lowering *l, const Node *node)
             lower_definition(l, node, declarator, NULL);
         } else if (declarator.name && !declarator.function) {
             bool is_constant = value && c_has_specifier(l, node, "static");
-            define(l, is_constant ? DEFINITION_CONSTANT : DEFINITION_FIELD, node, name_of(l, declarator.name),
-                   l->owner, declared_type(l, node, declarator), is_constant ? value : NULL);
+            define(l, is_constant ? DEFINITION_CONSTANT : DEFINITION_FIELD, node,
+                   name_of(l, declarator.name), l->owner, declared_type(l, node, declarator),
+                   is_constant ? value : NULL);
         }
     }
     return NONE;
