@@ -523,3 +523,18 @@ def test_a_failing_command(converse, command, failure_kind):
     seconds = 0.2 if failure_kind == "cap" else 0
     report = converse(None, prompts=[prompt], spec="command", command=command, max_time=seconds)
     assert report["failure"] == failure_kind
+
+
+def test_a_base_url_serves_only_the_hunters_provider(project):
+    project.write({"a.c": "int main(int count, char **words) { return system(words[1]); }"})
+    words = [
+        "--dry-run",
+        "--no-clang",
+        "--model",
+        "chat/x",
+        "--base-url",
+        LOCAL,
+        "--verifier-model",
+    ]
+    assert "https://api.anthropic.com/" in project.run(*words, "opus", "--format", "json").stdout
+    assert "https://" not in project.run(*words, "chat/y", "--format", "json").stdout
