@@ -1,15 +1,80 @@
-/* One self-contained page. The record travels in it as data, and map.js draws it. */
+/* One self-contained page. The record travels in it as data, and assets/map.js draws it with text
+ * nodes alone. The page's policy allows that one script, and no request of any kind. */
+#include <string.h>
+
 #include "src/assets.h"
+#include "src/record.h"
 #include "src/report/formats.h"
+#include "src/report/summary.h"
+
+#define SHA256_BYTES 32
+
+static char *script_hash(const char *script)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)script, -1);
+    guint8 digest[SHA256_BYTES];
+    size_t length = sizeof digest;
+    g_checksum_get_digest(checksum, digest, &length);
+    return g_base64_encode(digest, length);
+}
+
+static void take_sentence(cJSON *sentences, char *text)
+{
+    if (text) {
+        json_append_string(sentences, text);
+    }
+    g_free(text);
+}
+
+/* The root is left out: a page gets passed around, and needs no one's home folder. */
+static char *page_data(const cJSON *record)
+{
+    g_autoptr(cJSON) data = cJSON_CreateObject();
+    static const char *const KEYS[] = {"scope", "complete", "files", "skipped", "findings"};
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        cJSON_AddItemReferenceToObject(data, KEYS[i], json_get(record, KEYS[i]));
+    }
+    cJSON *sentences = cJSON_AddArrayToObject(data, "summary");
+    if (!record_is(record, "command", "map")) {
+        take_sentence(sentences, summary_decision(record));
+        take_sentence(sentences, summary_headline(record));
+        take_sentence(sentences, summary_caveat(record));
+    }
+    take_sentence(sentences, summary_coverage(record));
+    g_autoptr(GPtrArray) problems = summary_problems(record);
+    cJSON *list = cJSON_AddArrayToObject(data, "problems");
+    for (unsigned i = 0; i < problems->len; i++) {
+        json_append_string(list, problems->pdata[i]);
+    }
+    return json_print(data, false);
+}
+
+/* With no "<" left, nothing in the data can end its element. */
+static void append_data(GString *page, const char *json)
+{
+    while (*json) {
+        size_t plain = strcspn(json, "<>");
+        g_string_append_len(page, json, (gssize)plain);
+        json += plain;
+        if (*json) {
+            g_string_append_printf(page, "\\u%04x", *json++);
+        }
+    }
+}
 
 char *render_html(const cJSON *record)
 {
-    g_autofree char *json = json_print(record, false);
+    const char *script = embedded_text(ASSETS, "map.js");
+    g_autofree char *hash = script_hash(script);
+    g_autofree char *json = page_data(record);
     g_autoptr(GString) data = g_string_new(NULL);
-    for (const char *at = json; *at; at++) {
-        g_string_append_printf(data, *at == '<' ? "\\u%04x" : "%c", *at);
-    }
+    append_data(data, json);
+
     GString *page = g_string_new(embedded_text(ASSETS, "map.html"));
-    g_string_replace(page, "{record}", data->str, 1);
+    g_string_replace(page, "{hash}", hash, 1);
+    g_string_replace(page, "{style}", embedded_text(ASSETS, "map.css"), 1);
+    g_string_replace(page, "{script}", script, 1);
+    g_string_replace(page, "{data}", data->str, 1);
     return g_string_free(page, false);
 }
