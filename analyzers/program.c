@@ -336,6 +336,12 @@ FieldUses program_field_uses(const Program *program, FieldId field)
     return (FieldUses){program->uses + start[0], start[1] - start[0]};
 }
 
+const char *program_field_type(const Program *program, FieldId field)
+{
+    const Symbol *symbol = field_at(program, field)->symbol;
+    return facts_text(program->units[symbol->site.file].facts, symbol->declared);
+}
+
 Site program_field_site(const Program *program, FieldId field)
 {
     return field_at(program, field)->symbol->site;

@@ -118,6 +118,9 @@ uint32_t program_field_count(const Program *program);
 const char *program_field_name(const Program *program, FieldId field);
 FieldUses program_field_uses(const Program *program, FieldId field);
 
+/* The declared type as it is written, or "". */
+const char *program_field_type(const Program *program, FieldId field);
+
 /* Where a field or global is declared; for one that only assignments declare, the first of them. */
 Site program_field_site(const Program *program, FieldId field);
 

@@ -36,3 +36,6 @@ always: [logic-error]
 telling_helpers: [valid, check, verif, sanit, clean, escape, normal, canonical, auth, access,
                   allow, permit, permission, match, parse, decode, free, release, dealloc, destroy,
                   drop, close, complete, finish]
+
+# The same for a function that is used where the file's handlers are registered.
+middleware: [auth, access, middleware, permission, guard, csrf, login, require, interceptor]

@@ -17,7 +17,7 @@ static void add_call(const Tour *tour, const Call *call, unsigned depth)
     const Program *program = tour->query->program;
     cJSON *result = query_add(tour->query, call_kind_name(call->kind),
                               program_function_file(program, call->caller),
-                              line_of_op(program, call->caller, call->op));
+                              shelf_call_line(tour->query->shelf, call));
     if (!result) {
         return;
     }

@@ -75,27 +75,40 @@ uint32_t line_of_op(const Program *program, FunctionId function, OpId op)
     return facts_line(facts, facts->ops.at[op].span.start);
 }
 
-uint32_t shelf_field_line(Shelf *shelf, FieldId field, const FieldUse *use)
+/* The first line of an op on which `name` stands as a word. */
+static uint32_t line_of_mention(Shelf *shelf, FunctionId function, OpId op, const char *name)
 {
-    const Program *program = shelf->program;
-    const Facts *facts = facts_of(program, use->function);
-    Span span = facts->ops.at[use->op].span;
+    const Facts *facts = facts_of(shelf->program, function);
+    Span span = facts->ops.at[op].span;
     uint32_t first = facts_line(facts, span.start);
+    if (first == facts_line(facts, span.end)) {
+        return first;
+    }
     const Source *source =
-        first < facts_line(facts, span.end)
-            ? shelf_source(shelf, program_function_file(program, use->function), NULL)
-            : NULL;
-    const char *full = program_field_name(program, field);
-    const char *name = strrchr(full, '.') ? strrchr(full, '.') + 1 : full;
-    for (uint32_t at = span.start; source && at + strlen(name) <= MIN(span.end, source->length);
-         at++) {
+        shelf_source(shelf, program_function_file(shelf->program, function), NULL);
+    size_t length = strlen(name);
+    for (uint32_t at = span.start; source && at + length <= MIN(span.end, source->length); at++) {
         const char *text = source->text + at;
-        if (strncmp(text, name, strlen(name)) == 0 && !(at && is_word_character(text[-1])) &&
-            !is_word_character(text[strlen(name)])) {
+        if (strncmp(text, name, length) == 0 && !(at && is_word_character(text[-1])) &&
+            !is_word_character(text[length])) {
             return facts_line(facts, at);
         }
     }
     return first;
+}
+
+uint32_t shelf_field_line(Shelf *shelf, FieldId field, const FieldUse *use)
+{
+    const char *full = program_field_name(shelf->program, field);
+    const char *dot = strrchr(full, '.');
+    return line_of_mention(shelf, use->function, use->op, dot ? dot + 1 : full);
+}
+
+uint32_t shelf_call_line(Shelf *shelf, const Call *call)
+{
+    Name name = program_function(shelf->program, call->callee)->name;
+    return line_of_mention(shelf, call->caller, call->op,
+                           facts_text(facts_of(shelf->program, call->callee), name));
 }
 
 const char *name_of_function(const Program *program, FunctionId function)

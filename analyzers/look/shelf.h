@@ -31,8 +31,10 @@ Lines lines_of_function(const Program *program, FunctionId function);
 uint32_t line_of_function(const Program *program, FunctionId function);
 uint32_t line_of_op(const Program *program, FunctionId function, OpId op);
 
-/* Like line_of_op(), but finds the field's own line in a constructor that spans many. */
+/* Like line_of_op(), but where a constructor or a chain of calls spans many lines, these find the
+ * one that names the field or the callee. */
 uint32_t shelf_field_line(Shelf *shelf, FieldId field, const FieldUse *use);
+uint32_t shelf_call_line(Shelf *shelf, const Call *call);
 
 /* The qualified name. */
 const char *name_of_function(const Program *program, FunctionId function);

@@ -35,6 +35,10 @@ static void sort_and_deduplicate(GArray *calls)
 
 void edges_index(Program *program)
 {
+    if (program->calls_start &&
+        program->calls_start[program->routine_count] == program->calls->len) {
+        return;
+    }
     sort_and_deduplicate(program->calls);
     const Call *calls = (const Call *)program->calls->data;
     uint32_t count = program->calls->len;

@@ -1,7 +1,9 @@
 /* The sections on other functions: those that the code calls, and its siblings. */
 #include "src/brief/context.h"
+#include "src/brief/middleware.h"
 
 #define MAX_BODY_LINES 70
+#define MAX_MIDDLEWARE 3
 #define MAX_SIBLINGS_NAMED 4
 #define MAX_CHECKS_SHOWN 4
 
@@ -62,28 +64,42 @@ static void append_onward_calls(GString *text, const Subject *subject, FunctionI
     }
 }
 
+/* `via` is where middleware is put to use, or NULL for a helper that the subject calls. */
+static void add_helper(Section *section, const Subject *subject, FunctionId helper, const Call *via)
+{
+    Lines lines = lines_of_function(subject->briefer->program, helper);
+    GString *terse = g_string_new("- ");
+    append_function(terse, subject, helper);
+    if (via) {
+        g_string_append(terse, ", used where handlers from here are registered, at ");
+        append_use(terse, subject, via->caller, shelf_call_line(subject->briefer->shelf, via),
+                   false);
+    } else {
+        append_onward_calls(terse, subject, helper);
+    }
+    GString *full = g_string_new(terse->str);
+    g_string_append(terse, "; body left out\n");
+    g_string_append(full, ":\n");
+    append_lines(full, subject,
+                 (Lines){lines.file, lines.first, MIN(lines.last, lines.first + MAX_BODY_LINES)});
+    if (lines.last > lines.first + MAX_BODY_LINES) {
+        g_string_append_printf(full, "[it goes on to line %u]\n", lines.last);
+    }
+    section_add(section, full, terse);
+}
+
 void section_helpers(Section *section, const Subject *subject)
 {
+    g_autoptr(GArray) middleware = middleware_of(subject);
+    for (guint i = 0; i < MIN(middleware->len, MAX_MIDDLEWARE); i++) {
+        const Tally *tally = &g_array_index(middleware, Tally, i);
+        add_helper(section, subject, tally->key, tally->data);
+    }
     g_autoptr(GArray) helpers = outside_callees(subject, true);
     for (guint i = 0; i < helpers->len; i++) {
-        if (!section_has_room(section)) {
-            continue;
+        if (section_has_room(section)) {
+            add_helper(section, subject, g_array_index(helpers, Tally, i).key, NULL);
         }
-        FunctionId helper = g_array_index(helpers, Tally, i).key;
-        Lines lines = lines_of_function(subject->briefer->program, helper);
-        GString *terse = g_string_new("- ");
-        append_function(terse, subject, helper);
-        append_onward_calls(terse, subject, helper);
-        GString *full = g_string_new(terse->str);
-        g_string_append(terse, "; body left out\n");
-        g_string_append(full, ":\n");
-        append_lines(
-            full, subject,
-            (Lines){lines.file, lines.first, MIN(lines.last, lines.first + MAX_BODY_LINES)});
-        if (lines.last > lines.first + MAX_BODY_LINES) {
-            g_string_append_printf(full, "[it goes on to line %u]\n", lines.last);
-        }
-        section_add(section, full, terse);
     }
 }
 

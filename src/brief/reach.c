@@ -6,7 +6,14 @@
 #define MAX_CHAIN 5
 #define MAX_CALLERS_SHOWN 4
 #define MAX_FILES_NAMED 12
+#define MAX_CHAINS_ALIKE 2
+#define LINES_AFTER_CALL 4
 #define MAX_HOPS 5
+
+static uint32_t line_of(const Subject *subject, const Call *call)
+{
+    return shelf_call_line(subject->briefer->shelf, call);
+}
 
 static const char *arrow_of(CallKind kind)
 {
@@ -43,8 +50,7 @@ static GString *chain_to(const Subject *subject, FunctionId function)
     for (guint i = calls->len; i-- > 0;) {
         const Call *call = calls->pdata[i];
         if (i < MAX_CHAIN - 1 || i + 1 == calls->len) {
-            append_use(text, subject, call->caller,
-                       line_of_op(briefer->program, call->caller, call->op), false);
+            append_use(text, subject, call->caller, line_of(subject, call), false);
             append_condition(text, subject, call);
             g_string_append_printf(text, " %s ", arrow_of(call->kind));
         } else if (i == MAX_CHAIN - 1) {
@@ -68,18 +74,31 @@ static FunctionId where_chain_enters(const Subject *subject, FunctionId function
     return exposure->via || exposure->entry ? function : NONE;
 }
 
+/* Whether few enough chains have come in from this caller for another to say something new. */
+static bool is_fresh(GHashTable *callers, const Call *via)
+{
+    void *caller = GUINT_TO_POINTER(via->caller);
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(callers, caller));
+    g_hash_table_insert(callers, caller, GUINT_TO_POINTER(count + 1));
+    return count < MAX_CHAINS_ALIKE;
+}
+
 void section_chains(Section *section, const Subject *subject)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < subject->functions->len; i++) {
-        FunctionId function = where_chain_enters(subject, subject_focus(subject, i)->id);
+        const Focus *focus = subject_focus(subject, i);
+        FunctionId function = where_chain_enters(subject, focus->id);
+        if (function == NONE || !g_hash_table_add(seen, GUINT_TO_POINTER(function))) {
+            continue;
+        }
         /* That a function is exported, or runs at start-up, is worth saying only of a changed one.
          */
-        bool telling =
-            function != NONE && (!flows_exposure(subject->briefer->flows, function)->weak ||
-                                 subject_focus(subject, i)->weight == WEIGHT_CHANGED);
-        if (telling && g_hash_table_add(seen, GUINT_TO_POINTER(function)) &&
-            section_has_room(section)) {
+        const Exposure *exposure = flows_exposure(subject->briefer->flows, function);
+        bool telling = focus->weight == WEIGHT_CHANGED ||
+                       (!exposure->weak && (!exposure->via || is_fresh(callers, exposure->via)));
+        if (telling && section_has_room(section)) {
             section_add(section, chain_to(subject, function), NULL);
         }
     }
@@ -113,8 +132,7 @@ static void append_callers_of(GString *text, const Subject *subject, FunctionId 
         const Call *call = g_array_index(callers, Tally, i).data;
         g_string_append_printf(text, "%s%s", i == 0 ? "    itself called from " : ", ",
                                call->kind == CALL_GUESS ? "?" : "");
-        append_use(text, subject, call->caller,
-                   line_of_op(subject->briefer->program, call->caller, call->op), false);
+        append_use(text, subject, call->caller, line_of(subject, call), false);
     }
     if (callers->len > 2) {
         g_string_append_printf(text, " and %u more", callers->len - 2);
@@ -131,12 +149,28 @@ static void append_caller_places(GString *text, const Subject *subject, const GA
         g_string_append_printf(text, "%s%s", i > first ? ", " : "",
                                call->kind == CALL_GUESS ? "?" : "");
         append_place(text, subject, program_function_file(program, call->caller),
-                     line_of_op(program, call->caller, call->op));
+                     line_of(subject, call));
     }
     if (callers->len > first + most) {
         g_string_append_printf(text, " and %u more", callers->len - first - most);
     }
     g_string_append_c(text, '\n');
+}
+
+/* What the caller does with the result: whether it checks it, and what it releases on failure. */
+static void append_sequel(GString *text, const Subject *subject, const Call *call)
+{
+    const Program *program = subject->briefer->program;
+    Lines caller = lines_of_function(program, call->caller);
+    uint32_t line = line_of(subject, call);
+    for (uint32_t next = line + 1;
+         call->kind != CALL_VALUE && next <= line + LINES_AFTER_CALL && next < caller.last;
+         next++) {
+        g_autofree char *code = shelf_line(subject->briefer->shelf, caller.file, next);
+        if (*code) {
+            g_string_append_printf(text, "    %u| %s\n", next, code);
+        }
+    }
 }
 
 static void add_callers(Section *section, const Subject *subject, FunctionId function,
@@ -152,10 +186,12 @@ static void add_callers(Section *section, const Subject *subject, FunctionId fun
     for (guint i = 0; i < MIN(callers->len, MAX_CALLERS_SHOWN); i++) {
         const Call *call = g_array_index(callers, Tally, i).data;
         g_string_append(full, call->kind == CALL_GUESS ? "  ?" : "  ");
-        append_use(full, subject, call->caller,
-                   line_of_op(subject->briefer->program, call->caller, call->op), true);
+        append_use(full, subject, call->caller, line_of(subject, call), true);
         append_condition(full, subject, call);
         g_string_append_c(full, '\n');
+        if (i == 0 && section->entries->len < MAX_CALLERS_SHOWN) {
+            append_sequel(full, subject, call);
+        }
         if (i < 2) {
             append_callers_of(full, subject, call->caller);
         }

@@ -59,6 +59,29 @@ def test_shows_what_siblings_check_and_marks_tests(project):
     assert "[lines 9-12 are test code]\n9| #[cfg(test)]" in text
 
 
+def test_finds_the_middleware_behind_a_route_table(project):
+    project.write(
+        {
+            "locks.go": "package web\nfunc deleteLock() {}\n",
+            "routes.go": """
+                package web
+                var routes = []Route{
+                    {
+                        handler: deleteLock,
+                    },
+                }
+                func withAccess(next Route) Route { return next }
+                func mount(router Router) {
+                    for _, route := range routes { router.Handle(withAccess(route)) }
+                }
+            """,
+        }
+    )
+    context = between(prompt(project, "locks.go"), "context")
+    assert "routes.go:4 in <file>: handler: deleteLock," in context
+    assert "are registered, at routes.go:9 in mount:\n7| func withAccess" in context
+
+
 def test_says_what_did_not_parse(project):
     project.write({"a.rs": "fn good() {}\nfn bad() { let = = ; }\n"})
     assert "Parsing failed at line 2" in prompt(project, "a.rs")
