@@ -1,47 +1,61 @@
 #include "analyzers/flows.h"
 
+#include "analyzers/parallel.h"
 #include "analyzers/taint/exposure.h"
 #include "analyzers/taint/marks.h"
 
-/* Texts are added after the flows are built too, by flows_trace_to() on any thread. */
+/* Each hop is a chance for an approximation, and a longer path is seldom real. */
+#define MAX_CERTAIN_HOPS 18
+#define MAX_LOOK_BACK 64 /* flows, for a lead that says the same */
+
+/* The notes that flows_trace_to() makes later, on any thread. */
 typedef struct {
     GMutex lock;
     GStringChunk *chunk;
 } Texts;
 
+typedef struct {
+    GStringChunk *texts;
+    GArray *marks;
+    GArray *flows; /* those whose sink is here */
+} FileFlows;
+
 struct Flows {
     const Program *program;
+    const Rules *rules;
+    Matches *matches; /* only while the rest is built */
     Solution *solution;
-    Texts *texts;
-    GArray *flows;    /* of Flow */
-    GPtrArray *marks; /* by FileId: a GArray of Mark */
     Exposure *exposures;
+    FileFlows *files;
+    GPtrArray *flows; /* of Flow *, into `files` */
+    Texts *texts;
 };
 
-static Flow flow_of_hit(const Flows *flows, const Hit *hit)
+static Flow flow_of_hit(const Flows *flows, FileId file, const Hit *hit)
 {
-    FileId file = program_function_file(flows->program, hit->function);
     const Facts *facts = program_facts(flows->program, file);
-    GStringChunk *texts = flows->texts->chunk;
+    GStringChunk *texts = flows->files[file].texts;
     g_autoptr(GString) text = g_string_new(NULL);
     sink_spell(facts, hit, text);
-    Flow flow = {
-        .bug_class = hit->rule->bug_class,
-        .origin = trail_step(flows->solution->trail, hit->taint.step)->source->origin,
-        .sink = g_string_chunk_insert_const(texts, text->str),
-        .sink_op = hit->op,
-        .checked = hit->checked,
-        .weak = hit->taint.doubts & DOUBT_WEAK,
-        .guessed = hit->taint.doubts & DOUBT_GUESSED,
-        .lead = hit->rule->lead && !hit->checked && !hit->taint.doubts,
-    };
+    const char *sink = g_string_chunk_insert_const(texts, text->str);
+
     GArray *hops = g_array_new(false, false, sizeof(Hop));
     trail_describe(flows->solution->trail, hit->taint.step, texts, hops);
     Hop last = {file, facts_line(facts, facts->ops.at[hit->op].span.start), hit->function,
                 g_string_chunk_insert_const(texts, g_string_prepend(text, "reaches ")->str)};
     g_array_append_val(hops, last);
-    flow.hop_count = hops->len;
-    flow.hops = (const Hop *)g_array_free(hops, false);
+    Flow flow = {
+        .bug_class = hit->rule->bug_class,
+        .origin = trail_step(flows->solution->trail, hit->taint.step)->source->origin,
+        .sink = sink,
+        .hop_count = hops->len,
+        .sink_op = hit->op,
+        .checked = hit->checked,
+        .weak = hit->taint.doubts & DOUBT_WEAK,
+        .guessed = hit->taint.doubts & DOUBT_GUESSED || hops->len > MAX_CERTAIN_HOPS,
+    };
+    flow.hops = g_realloc_n(g_array_free(hops, false), flow.hop_count, sizeof(Hop));
+    flow.lead = hit->rule->lead && !flow.checked && !flow.weak && !flow.guessed;
     return flow;
 }
 
@@ -50,64 +64,86 @@ static void flow_clear(void *flow)
     g_free((Hop *)((Flow *)flow)->hops);
 }
 
-static int compare_flows(const void *left, const void *right)
+static int compare_lines(const void *left, const void *right)
 {
-    const Flow *a = left;
-    const Flow *b = right;
-    if (flow_sink(a)->file != flow_sink(b)->file) {
-        return flow_sink(a)->file < flow_sink(b)->file ? -1 : 1;
-    }
-    if (flow_sink(a)->line != flow_sink(b)->line) {
-        return flow_sink(a)->line < flow_sink(b)->line ? -1 : 1;
-    }
-    return (a->sink_op > b->sink_op) - (a->sink_op < b->sink_op);
+    uint32_t a = flow_sink(left)->line;
+    uint32_t b = flow_sink(right)->line;
+    return (a > b) - (a < b);
 }
 
-/* `to[..n].copy_from_slice(&from[..n])` is one bug. */
-static void keep_one_lead_per_line(GArray *flows)
+/* One missing check is one bug, however often the function then uses the value. */
+static bool is_same_bug(const Flow *a, const Flow *b)
 {
-    const Flow *last = NULL;
+    bool is_same_source = a->hops[0].file == b->hops[0].file && a->hops[0].line == b->hops[0].line;
+    return a->bug_class == b->bug_class && flow_sink(a)->function == flow_sink(b)->function &&
+           (is_same_source || flow_sink(a)->line == flow_sink(b)->line);
+}
+
+static void drop_repeated_leads(GArray *flows)
+{
+    Flow *at = (Flow *)flows->data;
     for (unsigned i = 0; i < flows->len; i++) {
-        Flow *flow = &g_array_index(flows, Flow, i);
-        if (flow->lead && last && last->bug_class == flow->bug_class &&
-            flow_sink(last)->file == flow_sink(flow)->file &&
-            flow_sink(last)->line == flow_sink(flow)->line) {
-            flow->lead = false;
+        for (unsigned j = i; at[i].lead && j-- > 0 && i - j <= MAX_LOOK_BACK;) {
+            at[i].lead = !(at[j].lead && is_same_bug(&at[i], &at[j]));
         }
-        last = flow->lead ? flow : last;
     }
 }
 
-static void collect_flows(Flows *flows)
+static GArray *collect_flows(const Flows *flows, FileId file)
 {
-    const GArray *hits = flows->solution->hits;
-    flows->flows = g_array_sized_new(false, false, sizeof(Flow), hits->len);
-    g_array_set_clear_func(flows->flows, flow_clear);
-    for (unsigned i = 0; i < hits->len; i++) {
-        Flow flow = flow_of_hit(flows, &g_array_index(hits, Hit, i));
-        g_array_append_val(flows->flows, flow);
+    GArray *found = g_array_new(false, false, sizeof(Flow));
+    g_array_set_clear_func(found, flow_clear);
+    Range functions = program_facts(flows->program, file)
+                          ? program_file_functions(flows->program, file)
+                          : (Range){0};
+    for (FunctionId id = functions.first; id < functions.first + functions.count; id++) {
+        const Reach *reach = flows->solution->reach->pdata[id];
+        uint32_t count = reach ? program_function(flows->program, id)->ops.count : 0;
+        for (uint32_t i = 0; i < count; i++) {
+            if (reach[i].hit) {
+                Flow flow = flow_of_hit(
+                    flows, file, &g_array_index(flows->solution->hits, Hit, reach[i].hit - 1));
+                g_array_append_val(found, flow);
+            }
+        }
     }
-    g_array_sort(flows->flows, compare_flows);
-    keep_one_lead_per_line(flows->flows);
+    g_array_sort(found, compare_lines);
+    drop_repeated_leads(found);
+    return found;
+}
+
+static void describe_file(uint32_t file, void *data)
+{
+    const Flows *flows = data;
+    FileFlows *own = &flows->files[file];
+    own->texts = g_string_chunk_new(1024);
+    own->flows = collect_flows(flows, file);
+    own->marks =
+        marks_new(flows->program, flows->rules, flows->matches, flows->solution, file, own->texts);
 }
 
 Flows *flows_new(const Program *program, const Rules *rules)
 {
-    Matches *matches = matches_new(program, rules);
-    Flows *flows = g_new0(Flows, 1);
-    flows->program = program;
-    flows->solution = solution_new(program, rules, matches);
-    flows->exposures = exposures_new(program, matches, flows->solution);
-    flows->texts = g_new(Texts, 1);
+    uint32_t file_count = source_tree_count(program_tree(program));
+    Flows *flows = g_new(Flows, 1);
+    *flows = (Flows){program,
+                     rules,
+                     matches_new(program, rules),
+                     .files = g_new(FileFlows, file_count),
+                     .flows = g_ptr_array_new(),
+                     .texts = g_new(Texts, 1)};
     g_mutex_init(&flows->texts->lock);
-    flows->texts->chunk = g_string_chunk_new(65536);
-    collect_flows(flows);
-    flows->marks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (FileId file = 0; file < source_tree_count(program_tree(program)); file++) {
-        g_ptr_array_add(flows->marks, marks_new(program, rules, matches, flows->solution, file,
-                                                flows->texts->chunk));
+    flows->texts->chunk = g_string_chunk_new(4096);
+    flows->solution = solution_new(program, rules, flows->matches);
+    flows->exposures = exposures_new(program, flows->matches, flows->solution);
+    parallel_for(file_count, describe_file, flows);
+    g_clear_pointer(&flows->matches, matches_free);
+    for (FileId file = 0; file < file_count; file++) {
+        GArray *own = flows->files[file].flows;
+        for (unsigned i = 0; i < own->len; i++) {
+            g_ptr_array_add(flows->flows, &g_array_index(own, Flow, i));
+        }
     }
-    matches_free(matches);
     return flows;
 }
 
@@ -116,13 +152,18 @@ void flows_free(Flows *flows)
     if (!flows) {
         return;
     }
+    for (FileId file = 0; file < source_tree_count(program_tree(flows->program)); file++) {
+        g_string_chunk_free(flows->files[file].texts);
+        g_array_unref(flows->files[file].marks);
+        g_array_unref(flows->files[file].flows);
+    }
+    g_free(flows->files);
+    g_ptr_array_unref(flows->flows);
     solution_free(flows->solution);
+    g_free(flows->exposures);
     g_mutex_clear(&flows->texts->lock);
     g_string_chunk_free(flows->texts->chunk);
     g_free(flows->texts);
-    g_array_unref(flows->flows);
-    g_ptr_array_unref(flows->marks);
-    g_free(flows->exposures);
     g_free(flows);
 }
 
@@ -133,12 +174,12 @@ uint32_t flows_count(const Flows *flows)
 
 const Flow *flows_get(const Flows *flows, uint32_t index)
 {
-    return &g_array_index(flows->flows, Flow, index);
+    return flows->flows->pdata[index];
 }
 
 const GArray *flows_marks(const Flows *flows, FileId file)
 {
-    return flows->marks->pdata[file];
+    return flows->files[file].marks;
 }
 
 const Exposure *flows_exposure(const Flows *flows, FunctionId function)

@@ -21,7 +21,9 @@ static void forget_temporaries(const Plan *plan, State *state, OpId end)
  * field. Handing it back too would involve every caller up to main(). */
 static bool is_left_to_field(const Run *run, const Entry *entry)
 {
-    if (!cell_depth(entry->cell) || run->plan->function->flags & FUNCTION_CONSTRUCTOR) {
+    bool refines_an_output = state_lookup(run->exits, entry->cell + cell_of_root(1));
+    if (!cell_depth(entry->cell) || refines_an_output ||
+        run->plan->function->flags & FUNCTION_CONSTRUCTOR) {
         return false;
     }
     bool is_self = plan_place(run->plan, plan_root(run->plan, entry->cell))->kind == PLACE_SELF;

@@ -96,10 +96,12 @@ static void record(Run *run, PlaceId place, Cell cell, Taint taint, Assurance as
     if (entry) {
         entry->taint = taint;
     } else {
-        /* Without an entry the taint was ambient or inherited. A join brings back either. */
+
         const Slot *slot = plan_slot(run->plan, place);
+        const Entry *ancestor = state_lookup(state, cell);
+        bool is_inherited = ancestor && ancestor->taint.step && !ancestor->transient;
         state_put(state, &(Entry){cell, taint, cell == slot->cell ? slot->field : NONE,
-                                  .transient = true});
+                                  is_inherited && ancestor->written, !is_inherited});
     }
     state_put(state, &(Entry){cell_of_identity(taint.identity), taint, NONE, .transient = true});
 }
@@ -182,7 +184,8 @@ static void assure(Run *run, PlaceId place, Cell path, Assurance assurance, Effe
                                                   : facts_operand(run->facts, op, i);
             /* `request.get("a")` is a member, and says nothing of the rest. */
             bool is_lookup = op->kind == OP_CALL && i == 0 && op->operand_count > 1;
-            if ((is_whole && !is_lookup) || (op->kind == OP_CALL && is_number(run, operand))) {
+            if ((is_whole && !is_lookup) ||
+                (op->kind == OP_CALL && is_number(run, operand) && is_number(run, op->result))) {
                 origins[count].place = operand;
                 origins[count++].user = op;
             }
@@ -223,6 +226,9 @@ static Assurance assurance_of(const Run *run, Relation relation, PlaceId other)
 {
     int64_t literal = 0;
     bool is_literal = place_to_integer(run->facts, other, &literal);
+    if (is_literal && plan_place(run->plan, other)->kind == PLACE_CONSTANT) {
+        return (Assurance){0}; /* null, true and false */
+    }
     if (relation == RELATION_EQUAL) {
         return is_literal ? (Assurance){0, LIMIT_ALL} : EVERYTHING;
     }
@@ -262,8 +268,25 @@ static bool is_verdict(const Run *run, const Op *op)
            plan_slot(run->plan, op->result)->is_verdict;
 }
 
+/* `path[0] == '/'` and `arg[0] != '-'` look at the shape of the whole text. */
+static void check_punctuation(Run *run)
+{
+    const Op *element = plan_definition(run->plan, run_operand(run, 0), run->op);
+    if (!element || (element->kind != OP_INDEX && element->kind != OP_LOAD) ||
+        !place_is_literal(run->facts, run_operand(run, 1))) {
+        return;
+    }
+    static const char *const MARKS[] = {"'/'", "'\\\\'", "'.'", "'-'", "/", "\\\\", ".", "-", NULL};
+    if (g_strv_contains(MARKS,
+                        facts_text(run->facts, plan_place(run->plan, run_operand(run, 1))->name))) {
+        check_assure(run, facts_operand(run->facts, element, 0), 0,
+                     (Assurance){run->solver->text_classes});
+    }
+}
+
 void check_comparison(Run *run)
 {
+    check_punctuation(run);
     Effect effect = EFFECT_NOTE | (is_verdict(run, run->op) ? EFFECT_HOLD : 0);
     for (unsigned i = 0; i < 2; i++) {
         assure(run, run_operand(run, i), 0,

@@ -1,5 +1,6 @@
 #include "analyzers/taint/matches.h"
 
+#include "analyzers/parallel.h"
 #include "analyzers/taint/conditions.h"
 #include "analyzers/taint/names.h"
 #include "analyzers/taint/operands.h"
@@ -396,9 +397,21 @@ static void match_function(const Search *s)
     }
 }
 
-static void match_file(GArray *matches, const Program *program, const Rules *rules, FileId file)
+typedef struct {
+    const Program *program;
+    const Rules *rules;
+    GArray **found; /* by FileId */
+} Survey;
+
+static void match_file(uint32_t file, void *data)
 {
-    g_autoptr(Names) names = names_new(program, rules, file);
+    const Survey *survey = data;
+    const Program *program = survey->program;
+    if (!program_facts(program, file)) {
+        return;
+    }
+    GArray *matches = survey->found[file] = g_array_new(false, false, sizeof(Match));
+    g_autoptr(Names) names = names_new(program, survey->rules, file);
     g_autoptr(GArray) first_uses = g_array_new(false, false, sizeof(OpId));
     g_autoptr(GArray) definitions = g_array_new(false, false, sizeof(OpId));
     g_autoptr(GHashTable) plain_types = g_hash_table_new(NULL, NULL);
@@ -428,10 +441,14 @@ static int compare_matches(const void *left, const void *right)
 
 Matches *matches_new(const Program *program, const Rules *rules)
 {
+    uint32_t file_count = source_tree_count(program_tree(program));
+    g_autofree GArray **found = g_new0(GArray *, file_count);
+    parallel_for(file_count, match_file, &(Survey){program, rules, found});
     GArray *all = g_array_new(false, false, sizeof(Match));
-    for (FileId file = 0; file < source_tree_count(program_tree(program)); file++) {
-        if (program_facts(program, file)) {
-            match_file(all, program, rules, file);
+    for (FileId file = 0; file < file_count; file++) {
+        if (found[file]) {
+            g_array_append_vals(all, found[file]->data, found[file]->len);
+            g_array_unref(found[file]);
         }
     }
     g_array_sort(all, compare_matches); /* stable, so the project's rules stay first */

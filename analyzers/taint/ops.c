@@ -1,17 +1,7 @@
-/* What each op but a call does to the state. */
+/* What each op but calls and arithmetic does to the state. */
 #include <string.h>
 
 #include "analyzers/taint/run.h"
-
-#define MAX_WIDTH 64
-
-static void assign_whole(Run *run, Taint taint)
-{
-    Value value;
-    value.count = 0;
-    value_add(&value, 0, taint, NONE);
-    value_assign(run, run->op->result, &value);
-}
 
 static const char *literal_text(const Run *run, PlaceId place)
 {
@@ -25,6 +15,8 @@ static Taint taint_of_element(const Run *run, Taint whole, uint64_t which)
     whole.identity = identity_mix(whole.identity, which);
     if (!whole.is_number) {
         taint_forget_bounds(run, &whole);
+        /* In C, what is not declared otherwise is a buffer of bytes: `u_char *`, `BYTE *`. */
+        whole.width = !whole.width && language_is_c(run->facts->language) ? 8 : whole.width;
         whole.is_number = whole.width > 0;
     }
     return whole;
@@ -98,6 +90,14 @@ static bool is_map(const Run *run, PlaceId place)
            (type && (g_str_has_suffix(type, "Map") || g_str_has_suffix(type, "map")));
 }
 
+static bool is_negative(const Run *run, PlaceId place)
+{
+    int64_t literal = 0;
+    const Op *op = plan_definition(run->plan, place, run->op);
+    return (place_to_integer(run->facts, place, &literal) && literal < 0) ||
+           (op && op->operand_count == 1 && op_is_named(run->facts, op, "-"));
+}
+
 static void run_index(Run *run)
 {
     const Op *op = run->op;
@@ -122,6 +122,9 @@ static void run_index(Run *run)
     if (outer && outer->kind == OP_INDEX && !place_is_literal(run->facts, key)) {
         sink_check_syntax(run, SYNTAX_NESTED_WRITE, facts_operand(run->facts, outer, 1));
     }
+    if (is_negative(run, key) && language_is_c(run->facts->language)) {
+        value.count = 0; /* `text[-1]` is a header in front of the content */
+    }
     bool is_tuple = run->facts->language == LANGUAGE_PYTHON && value.count && value.parts[0].cell;
     if (literal_text(run, key) || (is_tuple && place_is_literal(run->facts, key))) {
         assign_member(run, &value,
@@ -136,167 +139,6 @@ static void run_store(Run *run)
     Value value;
     value_read(run, run_operand(run, 1), &value);
     value_store(run, run_operand(run, 0), &value, false);
-}
-
-/* The result depends on every operand, as in a template. */
-static void run_blend(Run *run)
-{
-    Taint result = {0};
-    for (unsigned i = 0; i < run->op->operand_count; i++) {
-        Taint taint = value_read_whole(run, run_operand(run, i));
-        taint.safe |= taint.step ? run_fixed_host(run, i) : 0;
-        taint_merge(&result, &taint);
-    }
-    assign_whole(run, result);
-}
-
-/* How many bits an operand may take; 0 if that is unknown. One that is not input counts as small.
- */
-static unsigned width_of(const Run *run, PlaceId place, const Taint *taint)
-{
-    int64_t literal = 0;
-    if (place_to_integer(run->facts, place, &literal)) {
-        return g_bit_storage(literal);
-    }
-    return taint->step ? taint->width : 1;
-}
-
-static unsigned width_of_result(const Run *run, const char *symbol, const Taint *left,
-                                const Taint *right)
-{
-    unsigned a = width_of(run, run_operand(run, 0), left);
-    unsigned b = width_of(run, run_operand(run, 1), right);
-    int64_t shift = 0;
-    place_to_integer(run->facts, run_operand(run, 1), &shift);
-    shift = CLAMP(shift, 0, MAX_WIDTH);
-    if (!a || !b) {
-        return 0;
-    }
-    switch (*symbol) {
-    case '<':
-        return MIN(a + (right->step ? MAX_WIDTH : shift), MAX_WIDTH);
-    case '>':
-        return MAX((int)a - (int)shift, 1);
-    case '*':
-        return MIN(a + b, MAX_WIDTH);
-    case '/':
-        return a;
-    default:
-        return MAX(a, b);
-    }
-}
-
-static void check_arithmetic_sinks(Run *run, char symbol, const Taint *left)
-{
-    static const char SYMBOLS[] = "*+-";
-    static const Syntax SYNTAXES[] = {SYNTAX_MULTIPLICATION, SYNTAX_ADDITION, SYNTAX_SUBTRACTION};
-    const char *overflowing = strchr(SYMBOLS, symbol);
-    if (overflowing) {
-        sink_check_syntax(run, SYNTAXES[overflowing - SYMBOLS],
-                          run_operand(run, left->step ? 0 : 1));
-    } else if (symbol == '/' || symbol == '%') {
-        sink_check_syntax(run, SYNTAX_DIVISION, run_operand(run, 1));
-    } else if (symbol == '<' || symbol == '>') {
-        sink_check_syntax(run, SYNTAX_SHIFT, run_operand(run, 1));
-    }
-}
-
-static void run_numeric(Run *run, const char *symbol)
-{
-    Taint left = value_read_whole(run, run_operand(run, 0));
-    Taint right = value_read_whole(run, run_operand(run, 1));
-    Taint result = left;
-    taint_merge(&result, &right);
-    if (!result.step) {
-        assign_whole(run, result);
-        return;
-    }
-    check_arithmetic_sinks(run, *symbol, &left);
-    /* Python joins paths with `/` and formats with `%`. */
-    bool may_be_text = strchr("+/%", *symbol) && !result.is_number;
-    if (may_be_text) {
-        result.safe |= left.step ? 0 : run_fixed_host(run, 1);
-    } else {
-        result.safe |= run->solver->text_classes;
-        result.is_number = true;
-    }
-    result.width = width_of_result(run, symbol, &left, &right);
-    bool is_bounded = *symbol == '&' ? !(left.step && right.step) : *symbol == '%' && !right.step;
-    /* `(n + 7) & ~7` aligns n, and bounds nothing. */
-    const Op *mask = plan_definition(run->plan, run_operand(run, left.step ? 1 : 0), run->op);
-    if (is_bounded &&
-        !(mask && (op_is_named(run->facts, mask, "~") || op_is_named(run->facts, mask, "!")))) {
-        result.limits = LIMIT_UPPER | (*symbol == '&' ? LIMIT_LOWER : result.limits & LIMIT_LOWER);
-    }
-    if (strchr("/>", *symbol) && !left.step) {
-        result.limits |= LIMIT_UPPER;
-    }
-    if (strchr("+|", *symbol) && !(left.step && right.step)) {
-        result.limits |= LIMIT_NONZERO;
-    }
-    if (strchr("&|^%", *symbol) || (left.step && right.step)) {
-        result.identity = identity_mix(result.identity, run->op->span.end);
-    }
-    assign_whole(run, result);
-}
-
-static bool is_address(const Run *run, PlaceId place)
-{
-    const Op *op = run->op;
-    for (int i = 0; i < 4 && place != NONE; i++) {
-        if (plan_is_pointer(run->plan, place)) {
-            return true;
-        }
-        op = plan_place(run->plan, place)->kind == PLACE_TEMPORARY
-                 ? plan_definition(run->plan, place, op)
-                 : NULL;
-        if (!op || !language_is_c(run->facts->language)) {
-            return false;
-        }
-        if (op->kind == OP_ADDRESS || op->kind == OP_CAST) {
-            return op->kind == OP_ADDRESS || strchr(facts_text(run->facts, op->name), '*');
-        }
-        if (op->kind != OP_ARITH || plan_is_pointer(run->plan, facts_operand(run->facts, op, 1))) {
-            return false;
-        }
-        place = facts_operand(run->facts, op, 0);
-    }
-    return false;
-}
-
-/* A pointer carries the taint of what it points to, which an offset does not change. */
-static void run_pointer_arithmetic(Run *run)
-{
-    Value value;
-    value.count = 0;
-    if (!is_address(run, run_operand(run, 1))) {
-        sink_check_syntax(run, SYNTAX_POINTER_OFFSET, run_operand(run, 1));
-        value_read(run, run_operand(run, 0), &value);
-    }
-    for (unsigned i = 0; i < value.count; i++) {
-        value.parts[i].taint.identity =
-            identity_mix(value.parts[i].taint.identity, run->op->span.end);
-    }
-    value_assign(run, run->op->result, &value);
-}
-
-static void run_arithmetic(Run *run)
-{
-    static const char *const NUMERIC[] = {"+", "-", "*",  "/",  "%",   "//", "&",
-                                          "|", "^", "<<", ">>", ">>>", NULL};
-    const char *symbol = facts_text(run->facts, run->op->name);
-    bool is_binary = run->op->operand_count == 2;
-    if (is_binary && (*symbol == '+' || *symbol == '-') &&
-        (is_address(run, run_operand(run, 0)) ||
-         (*symbol == '-' && is_address(run, run_operand(run, 1))))) {
-        run_pointer_arithmetic(run);
-    } else if (is_binary && g_strv_contains(NUMERIC, symbol)) {
-        run_numeric(run, symbol);
-    } else if (*symbol == '!' || g_str_equal(symbol, "not") || g_str_equal(symbol, "typeof")) {
-        assign_whole(run, (Taint){0});
-    } else {
-        run_blend(run);
-    }
 }
 
 static void run_cast(Run *run)
@@ -394,6 +236,7 @@ static void run_return(Run *run)
                 continue;
             }
             part.cell = cell_extend(position, part.cell);
+            part.transient = false;
             if (part.taint.step) {
                 part.taint.step = run_step(run, STEP_RETURN, 0, part.taint.step);
             }

@@ -132,6 +132,8 @@ Taint run_source(Run *run, const Rule *rule, PlaceId subject, uint32_t offset);
 
 void value_add(Value *value, Cell path, Taint taint, FieldId field);
 
+void value_add_all(Value *value, const Value *other);
+
 /* Adds `part` as it is found in member `path`. */
 void value_add_below(Value *value, Cell path, const Entry *part);
 
@@ -157,10 +159,19 @@ void taint_forget_bounds(const Run *run, Taint *taint);
 /* Narrows a taint to what a type of number can hold. */
 void taint_fit(const Run *run, Taint *taint, Number number);
 
-/* ---- ops.c and calls.c ---- */
+/* ---- ops.c, arithmetic.c, calls.c and summaries.c ---- */
 
+/* Each applies the current op to the state. */
 void run_op(Run *run);
+void run_arithmetic(Run *run);
 void run_call(Run *run);
+
+/* Makes the result depend on every operand, as in a template. */
+void run_blend(Run *run);
+
+/* Follows the current call into the project, and adds what comes back to `result`. False if the
+ * callee may be something else. */
+bool run_callees(Run *run, Value *result);
 
 /* ---- urls.c ---- */
 

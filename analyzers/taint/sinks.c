@@ -62,6 +62,20 @@ static Taint read_for_sink(Run *run, const Rule *rule, PlaceId operand)
     return value_whole(&value);
 }
 
+/* A byte is a safe index into most tables, but not into one that is declared `char name[16]`. */
+static bool exceeds_array(const Run *run, const Taint *taint)
+{
+    PlaceId array = run_operand(run, run->op->kind == OP_CALL);
+    const char *type =
+        array == NONE ? "" : facts_text(run->facts, plan_place(run->plan, array)->type);
+    const char *extent = strpbrk(type, run->facts->language == LANGUAGE_RUST ? ";" : "[");
+    char *end = NULL;
+    guint64 length = extent ? g_ascii_strtoull(extent + 1, &end, 0) : 0;
+    /* An index goes up to length - 1, and a size up to length. */
+    return length && *end == ']' && taint->width <= 16 &&
+           length + (run->op->kind == OP_CALL) < 1U << taint->width;
+}
+
 static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
 {
     Taint taint = read_for_sink(run, rule, operand);
@@ -72,12 +86,17 @@ static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
         !has_numeric_syntax(run, syntax)) {
         return;
     }
-    if (taint.stores > MAX_CERTAIN_STORES) {
+    /* Hashes and encoders narrow on purpose. A number parsed from text is narrowed by mistake. */
+    bool is_deliberate = syntax == SYNTAX_NARROWING && taint.limits & LIMIT_LOWER;
+    if (taint.stores > MAX_CERTAIN_STORES || is_deliberate) {
         taint.doubts |= DOUBT_GUESSED;
     }
     bool may_be_negative =
         run->op->kind != OP_ARITH && plan_slot(run->plan, operand)->number.flags & NUMBER_SIGNED;
     OpId op = run->op - run->facts->ops.at;
+    if (exceeds_array(run, &taint)) {
+        taint.width = 0;
+    }
     Hit hit = {rule, run->plan->id, op, syntax, taint, satisfies(rule, &taint, may_be_negative)};
     while (hit.operand + 1 < run->op->operand_count && run_operand(run, hit.operand) != operand) {
         hit.operand++;

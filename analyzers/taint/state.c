@@ -115,7 +115,7 @@ bool cell_has_room(Cell cell, Cell path)
 
 Taint taint_of_member(Taint whole, Cell path)
 {
-    if (path << MEMBER_BITS & PATH_MASK || path > path_of_member(POSITIONS)) {
+    if (path && path != path_of_position(0)) {
         whole.identity = identity_mix(whole.identity, path);
         whole.width = 0;
         whole.is_number = false;

@@ -83,7 +83,8 @@ bool cell_contains(Cell ancestor, Cell cell);
 /* Whether cell_extend() would keep all of `path`. */
 bool cell_has_room(Cell cell, Cell path);
 
-/* What a member inherits from a tainted whole. The positions of a tuple are the whole itself. */
+/* What a member inherits from a tainted whole. The first of a tuple is the whole itself, as in
+ * `n, err := strconv.Atoi(text)`. */
 Taint taint_of_member(Taint whole, Cell path);
 
 typedef struct {

@@ -42,6 +42,13 @@ void value_add(Value *value, Cell path, Taint taint, FieldId field)
     }
 }
 
+void value_add_all(Value *value, const Value *other)
+{
+    for (unsigned i = 0; i < other->count; i++) {
+        value_add(value, other->parts[i].cell, other->parts[i].taint, other->parts[i].field);
+    }
+}
+
 void value_add_below(Value *value, Cell path, const Entry *part)
 {
     if (cell_has_room(path, part->cell) || part->field == NONE) {
