@@ -57,6 +57,17 @@ PlaceId lower_test_value(Lowering *l, const Node *node)
     return result;
 }
 
+PlaceId lower_optional(Lowering *l, const Node *node, Handler *handler)
+{
+    Label runs = builder_label(l->builder);
+    Label done = builder_label(l->builder);
+    emit_branch(l, node, NONE, runs, done);
+    builder_place_label(l->builder, runs);
+    PlaceId value = handler(l, node);
+    builder_place_label(l->builder, done);
+    return value;
+}
+
 /* ---- Leaving ---- */
 
 void emit_return(Lowering *l, Span span, PlaceId value)
@@ -395,7 +406,8 @@ PlaceId lower_under_label(Lowering *l, const Node *label, const Node *node, Hand
         return handler(l, node);
     }
     /* Not through breakable_begin(): a labelled declaration belongs to the scope around it. */
-    Breakable block = {builder_label(l->builder), NONE, name_of(l, label), true, NONE, l->body->breakable};
+    Breakable block = {builder_label(l->builder), NONE, name_of(l, label), true, NONE,
+                       l->body->breakable};
     l->body->breakable = &block;
     contribute(l, &block.result, node, handler(l, node));
     l->body->breakable = block.outer;

@@ -156,6 +156,9 @@ void mark_region(Lowering *l, RegionKind kind, const char *form, const Node *nod
 /* An attribute of the open function. `arguments` loses its parentheses. */
 void add_attribute(Lowering *l, const Node *name, const Node *arguments, PlaceId parameter);
 
+/* The comment that describes the file, or 0 (leading_comment.c). */
+Name leading_comment(Lowering *l);
+
 /* ---- Values (expressions.c) ---- */
 
 PlaceId lower_value(Lowering *l, const Node *node);
@@ -241,6 +244,9 @@ void emit_branch(Lowering *l, const Node *node, PlaceId value, Label yes, Label 
 
 /* The value, true or false, of a node that is lowered as a test. */
 Handler lower_test_value;
+
+/* Lowers `node` with `handler`, as code that may or may not run. */
+PlaceId lower_optional(Lowering *l, const Node *node, Handler *handler);
 
 /* Leaves the function or closure. */
 void emit_return(Lowering *l, Span span, PlaceId value);

@@ -7,6 +7,8 @@
  */
 #include "analyzers/lang/c/scan.h"
 
+#define MAX_RAW_TAG 16
+
 static bool looks_like_macro(const Scan *scan, Span word)
 {
     const char *text = scan->text + word.start;
@@ -105,6 +107,31 @@ void end_run(Scan *scan, char follower)
     *run = (Run){0};
 }
 
+/* The end of the C++ literal R"tag(...)tag" whose quote is at `at`. */
+static uint32_t skip_raw_string(const Scan *scan, uint32_t at)
+{
+    const char *tag = scan->text + at + 1;
+    const char *opening = memchr(tag, '(', MIN(scan->length - at - 1, MAX_RAW_TAG + 1));
+    if (!opening) {
+        return at;
+    }
+    g_autofree char *closer = g_strdup_printf(")%.*s\"", (int)(opening - tag), tag);
+    const char *closing = strstr(opening, closer);
+    return closing ? (uint32_t)(closing - scan->text + strlen(closer)) : scan->length;
+}
+
+/* Where the code goes on after a word that may start a literal: 1'000, R"(...)". */
+static uint32_t skip_literal(const Scan *scan, Span word)
+{
+    const char *text = scan->text;
+    while (g_ascii_isdigit(text[word.start]) && text[word.end] == '\'') {
+        word.end = word_at(scan, word.end + 1).end;
+    }
+    bool is_raw =
+        text[word.end] == '"' && word_among(scan, word, WORDS("R", "LR", "uR", "UR", "u8R"));
+    return is_raw ? skip_raw_string(scan, word.end) : word.end;
+}
+
 /* `a::b` is one name. */
 static Span qualified_word_at(const Scan *scan, uint32_t at)
 {
@@ -155,7 +182,7 @@ void scan_word(Scan *scan)
         run->starts_statement |= run->length == 0 && is_one_of(scan->last, ";{}");
         run->words[run->length++] = run->name = word;
     }
-    scan->at = word.end;
+    scan->at = skip_literal(scan, word);
     scan->last = 'a';
 }
 

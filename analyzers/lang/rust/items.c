@@ -35,7 +35,8 @@ static void mark_attributed(Lowering *l, const Node *attribute, Span span)
     const Node *arguments = node_field(attribute, "arguments");
     const Node *last = node_is(name, "scoped_identifier") ? node_field(name, "name") : name;
     bool is_cfg = text_is(l, name, "cfg") && arguments;
-    if (is_cfg ? requires_test(l, arguments) : text_among(l, last, WORDS("test", "bench", "rstest"))) {
+    if (is_cfg ? requires_test(l, arguments)
+               : text_among(l, last, WORDS("test", "bench", "rstest"))) {
         builder_region(l->builder, REGION_TEST, 0, span);
     } else if (is_cfg) {
         builder_region(l->builder, REGION_CONDITION, name_of_span(l, inside(arguments), 200), span);
@@ -56,6 +57,9 @@ PlaceId rust_attribute(Lowering *l, const Node *node)
     if (state->attributed) {
         Span span = {state->attributes->span.start, state->attributed->span.end};
         mark_attributed(l, node_child(node, 0), span);
+        if (text_is(l, attribute_name(l, node_child(node, 0)), "cfg")) {
+            state->conditional = state->attributed;
+        }
     }
     return NONE;
 }
@@ -77,7 +81,8 @@ static void apply_attribute(Lowering *l, const Node *attribute, Function *functi
     if (text_among(l, name, WORDS("link_name", "export_name"))) {
         function->symbol = name_of_span(l, string_contents(l, value), 200);
     }
-    if (text_among(l, name, WORDS("no_mangle", "export_name", "pyfunction", "wasm_bindgen", "napi"))) {
+    if (text_among(l, name,
+                   WORDS("no_mangle", "export_name", "pyfunction", "wasm_bindgen", "napi"))) {
         function->flags |= FUNCTION_EXPORTED;
     }
 }
@@ -112,8 +117,11 @@ void rust_parameter(Lowering *l, const Node *node)
 {
     const Node *pattern = node_field(node, "pattern");
     if (node_is(node, "self_parameter")) {
-        const char *mark = !node_find(node, "&") ? "" : node_find(node, "mutable_specifier") ? "&mut " : "&";
-        Name type = builder_join(l->builder, intern(l, mark), "", builder_function(l->builder)->owner);
+        const char *mark = !node_find(node, "&")                  ? ""
+                           : node_find(node, "mutable_specifier") ? "&mut "
+                                                                  : "&";
+        Name type =
+            builder_join(l->builder, intern(l, mark), "", builder_function(l->builder)->owner);
         declare_self(l, "self", type);
     } else if (node_is(pattern, "self")) {
         declare_self(l, "self", name_of(l, node_field(node, "type")));
@@ -166,11 +174,13 @@ static void import_tree(Lowering *l, const Node *tree, Name prefix)
     } else if (node_is(tree, "scoped_use_list")) {
         import_tree(l, node_field(tree, "list"), extend_path(l, prefix, node_field(tree, "path")));
     } else if (node_is(tree, "use_wildcard")) {
-        builder_import(l->builder, 0, extend_path(l, prefix, node_child(tree, 0)), tree->span.start);
+        builder_import(l->builder, 0, extend_path(l, prefix, node_child(tree, 0)),
+                       tree->span.start);
     } else if (tree) {
         const Node *alias = node_field(tree, "alias");
         Name path = extend_path(l, prefix, alias ? node_field(tree, "path") : tree);
-        builder_import(l->builder, alias ? name_of(l, alias) : last_segment(l, path), path, tree->span.start);
+        builder_import(l->builder, alias ? name_of(l, alias) : last_segment(l, path), path,
+                       tree->span.start);
     }
 }
 
@@ -202,7 +212,8 @@ static void define_fields(Lowering *l, const Node *body, Name owner)
     FOR_EACH_NAMED_CHILD (item, body) {
         if (node_is(item, "field_declaration")) {
             Name name = name_of(l, node_field(item, "name"));
-            define(l, DEFINITION_FIELD, item, name, owner, name_of(l, node_field(item, "type")), NULL);
+            define(l, DEFINITION_FIELD, item, name, owner, name_of(l, node_field(item, "type")),
+                   NULL);
         } else if (node_has_role(item, "type")) {
             Name name = position_name(l, position++);
             define(l, DEFINITION_FIELD, item, name, owner, name_of(l, item), NULL);
@@ -225,7 +236,8 @@ static void define_derived_traits(Lowering *l, const Node *attribute, Name owner
 static Name define_type(Lowering *l, const Node *node)
 {
     Name name = name_of(l, node_field(node, "name"));
-    define(l, DEFINITION_TYPE, node, name, 0, node_is(node, "union_item") ? intern(l, "union") : 0, NULL);
+    define(l, DEFINITION_TYPE, node, name, 0, node_is(node, "union_item") ? intern(l, "union") : 0,
+           NULL);
     for (const Node *item = attributes_of(l, node); item != node; item = node_next_named(item)) {
         define_derived_traits(l, node_child(item, 0), name);
     }

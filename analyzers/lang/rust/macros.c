@@ -107,18 +107,6 @@ static PlaceId scan_unsafe(Lowering *l, const Node **cursor)
     return value;
 }
 
-/* Code among tokens that we cannot read may or may not run: one arm of a select!, say. */
-static PlaceId scan_block(Lowering *l, const Node *group)
-{
-    Label runs = builder_label(l->builder);
-    Label done = builder_label(l->builder);
-    emit_branch(l, group, NONE, runs, done);
-    builder_place_label(l->builder, runs);
-    PlaceId value = lower_group(l, group);
-    builder_place_label(l->builder, done);
-    return value;
-}
-
 static void scan_tokens(Lowering *l, const Node *tokens, GArray *values)
 {
     FOR_EACH_CHILD (token, tokens) {
@@ -130,7 +118,7 @@ static void scan_tokens(Lowering *l, const Node *tokens, GArray *values)
         } else if (handled_by(token, lower_name)) {
             value = scan_chain(l, &token);
         } else if (is_group(l, token, "{")) {
-            value = scan_block(l, token);
+            value = lower_optional(l, token, lower_group); /* one arm of a select!, say */
         } else if (token->kind->form) {
             value = lower_value(l, token);
         } else {

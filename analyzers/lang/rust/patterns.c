@@ -50,7 +50,8 @@ void rust_bind_name(Lowering *l, const Node *node, Binding binding)
 /* The counter of `for (i, x) in v.iter().enumerate()` owes nothing to what v holds. */
 static bool is_enumeration(const Lowering *l, const Node *pattern)
 {
-    const Node *callee = node_field(node_field(pattern->parent, "value"), "function");
+    const Node *loop = node_is(pattern->parent, "for_expression") ? pattern->parent : NULL;
+    const Node *callee = node_field(node_field(loop, "value"), "function");
     return text_is(l, node_field(callee, "field"), "enumerate");
 }
 
@@ -208,7 +209,7 @@ void rust_test_chain(Lowering *l, const Node *node, Label yes, Label no)
     builder_jump(l->builder, yes);
 }
 
-PlaceId rust_let(Lowering *l, const Node *node)
+static PlaceId lower_let(Lowering *l, const Node *node)
 {
     const Node *pattern = node_field(node, "pattern");
     const Node *otherwise = node_field(node, "alternative");
@@ -226,6 +227,30 @@ PlaceId rust_let(Lowering *l, const Node *node)
         builder_place_label(l->builder, matched);
     }
     lower_target(l, pattern, binding);
+    return NONE;
+}
+
+static PlaceId reassign(Lowering *l, const Node *node)
+{
+    PlaceId value = lower_value(l, node_field(node, "value"));
+    lower_target(l, node_field(node, "pattern"), (Binding){value, node->span});
+    return NONE;
+}
+
+/* `#[cfg(a)] let n = 1; #[cfg(not(a))] let n = 2;` gives one variable either value. */
+PlaceId rust_let(Lowering *l, const Node *node)
+{
+    RustState *state = l->state;
+    const Node *pattern = node_field(node, "pattern");
+    const Node *previous = state->conditional_let;
+    bool is_conditional = state->conditional == node && node_is(pattern, "identifier");
+    bool is_alternative = is_conditional && previous && previous->parent->parent == node->parent &&
+                          name_of(l, previous) == name_of(l, pattern);
+    if (is_alternative) {
+        return lower_optional(l, node, reassign);
+    }
+    lower_let(l, node);
+    state->conditional_let = is_conditional ? pattern : NULL;
     return NONE;
 }
 

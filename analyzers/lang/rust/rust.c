@@ -6,7 +6,9 @@ const TSLanguage *tree_sitter_rust(void);
 /* `if a { 1 } else { 2 }` without a semicolon is a statement that has a value. */
 static PlaceId lower_statement(Lowering *l, const Node *node)
 {
-    PlaceId value = lower_sequence(l, node);
+    const RustState *state = l->state;
+    bool is_optional = state->conditional == node && !builder_at_file_scope(l->builder);
+    PlaceId value = is_optional ? lower_optional(l, node, lower_sequence) : lower_sequence(l, node);
     return node->span.end > 0 && l->text[node->span.end - 1] == ';' ? NONE : value;
 }
 

@@ -4,8 +4,10 @@
 #include "analyzers/lang/lowering.h"
 
 typedef struct {
-    const Node *attributes; /* the first of the latest run of #[...] */
-    const Node *attributed; /* what that run stands before */
+    const Node *attributes;      /* the first of the latest run of #[...] */
+    const Node *attributed;      /* what that run stands before */
+    const Node *conditional;     /* the latest node under a `cfg` */
+    const Node *conditional_let; /* the name in the latest `let`, if that was under one */
     unsigned macro_depth;
 } RustState;
 
