@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* `length` bytes follow. Those of a question are its strings, each with its NUL. */
 typedef struct {
@@ -27,10 +28,17 @@ static bool transfer(const Wire *wire, bool sending, char *at, size_t size)
     return true;
 }
 
+/* In one piece where it fits, since each piece wakes the other side. */
 static bool send_message(const Wire *wire, Header header, const void *body)
 {
-    return transfer(wire, true, (char *)&header, sizeof header) &&
-           transfer(wire, true, (char *)body, header.length);
+    struct iovec parts[] = {{&header, sizeof header}, {(void *)body, header.length}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = G_N_ELEMENTS(parts)};
+    ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(wire->socket, &message, MSG_NOSIGNAL));
+    if (sent < (ssize_t)sizeof header) {
+        return false;
+    }
+    size_t done = sent - sizeof header;
+    return done == header.length || transfer(wire, true, (char *)body + done, header.length - done);
 }
 
 static GBytes *receive_message(const Wire *wire, Header *header, size_t limit)

@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -17,12 +19,12 @@
 
 static const char UNREADABLE_FOLDER[] = "a folder that cannot be read";
 
-int open_beneath(int root, const char *path, int flags)
+static int open_step_by_step(int root, const char *path, int flags)
 {
     g_auto(GStrv) names = g_strsplit(path, "/", -1);
     int current = root;
     for (char **name = names; *name && current >= 0; name++) {
-        int wanted = name[1] ? O_PATH | O_DIRECTORY : flags | O_NONBLOCK | O_NOCTTY;
+        int wanted = name[1] ? O_PATH | O_DIRECTORY : flags;
         const char *step = g_str_equal(*name, "..") ? "" : *name;
         int next = openat(current, step, wanted | O_NOFOLLOW | O_CLOEXEC);
         int code = errno;
@@ -32,7 +34,17 @@ int open_beneath(int root, const char *path, int flags)
         errno = code;
         current = next;
     }
-    return *names ? current : openat(root, ".", flags | O_CLOEXEC);
+    return current;
+}
+
+/* One call does it since Linux 5.6, unless a container's filter refuses that. */
+int open_beneath(int root, const char *path, int flags)
+{
+    path = *path ? path : ".";
+    flags |= O_NOFOLLOW | O_CLOEXEC | (flags & O_PATH ? 0 : O_NONBLOCK | O_NOCTTY);
+    struct open_how how = {.flags = flags, .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
+    int descriptor = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+    return descriptor >= 0 ? descriptor : open_step_by_step(root, path, flags);
 }
 
 static Listing *listing_new(void)
