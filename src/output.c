@@ -115,11 +115,7 @@ static bool write_file(const Options *options, const cJSON *record, const char *
     }
     g_autofree char *text =
         report_render(record, output.format, &(ReportStyle){.verbose = options->verbose});
-    if (!file_write(output.path, text, strlen(text), error)) {
-        return false;
-    }
-    progress_phase("Report", "%s", output.path);
-    return true;
+    return file_write(output.path, text, strlen(text), error);
 }
 
 /* The runner collects this file after the step, and other steps' text may be in it. */
@@ -153,6 +149,11 @@ Status output_record(const Options *options, const Map *map, cJSON *record, Poli
     }
     record_settle(record);
     Status status = decide(record, policy);
+    g_autofree char *files = g_strjoinv(", ", options->outputs);
+    if (*files || (map && !options->rank_only)) {
+        progress_phase("Report", "%s on standard output%s%s", FORMAT_NAMES[options->format],
+                       *files ? "; also " : "", files);
+    }
     bool written = true;
     for (unsigned i = 0; i <= g_strv_length(options->outputs); i++) {
         g_autoptr(GError) error = NULL;

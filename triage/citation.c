@@ -248,17 +248,20 @@ static Anchor choose_match(const Document *document, const GArray *matches,
     return best;
 }
 
-static bool fail_missing(const SourceTree *tree, const Citation *citation, const char *path,
+static bool fail_missing(const Analysis *analysis, const Citation *citation, const char *path,
                          const GError *unreadable, GError **error)
 {
     if (!path || g_path_is_absolute(path)) {
         return reject(error, CITATION_ERROR_OUTSIDE_ROOT, "%s is outside the root", citation->path);
     }
-    if (source_tree_find(tree, path) == NONE) {
+    FileId file = source_tree_find(analysis->tree, path);
+    if (file == NONE) {
         return reject(error, CITATION_ERROR_NO_FILE, "there is no file %s", citation->path);
     }
     if (unreadable) {
-        return reject(error, CITATION_ERROR_NO_FILE, "%s", unreadable->message);
+        bool indexed = program_facts(analysis->program, file) != NULL;
+        return reject(error, indexed ? CITATION_ERROR_UNREADABLE : CITATION_ERROR_NO_FILE, "%s",
+                      unreadable->message);
     }
     return reject(error, CITATION_ERROR_QUOTE_ABSENT, "%s does not contain the quoted code", path);
 }
@@ -279,7 +282,7 @@ static bool locate(Documents *documents, const Citation *citation, Anchor *out, 
             return true;
         }
     }
-    return fail_missing(tree, citation, path, unreadable, error);
+    return fail_missing(documents_analysis(documents), citation, path, unreadable, error);
 }
 
 static bool is_prose(const Document *document)

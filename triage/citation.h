@@ -10,6 +10,8 @@ GQuark citation_error_quark(void);
 typedef enum {
     CITATION_ERROR_OUTSIDE_ROOT,
     CITATION_ERROR_NO_FILE,
+    CITATION_ERROR_UNREADABLE, /* an indexed file has changed or gone: nothing is known of the claim
+                                */
     CITATION_ERROR_QUOTE_ABSENT,
     CITATION_ERROR_NO_CODE,
     CITATION_ERROR_TEST_CODE,

@@ -12,6 +12,7 @@ static const char *const ORIGIN_NAMES[] = {"hunter", "static", "import"};
 static const char *const REJECTIONS[] = {
     [CITATION_ERROR_OUTSIDE_ROOT] = "outside the root",
     [CITATION_ERROR_NO_FILE] = "no such file",
+    [CITATION_ERROR_UNREADABLE] = "file unreadable",
     [CITATION_ERROR_QUOTE_ABSENT] = "quote absent",
     [CITATION_ERROR_NO_CODE] = "no code cited",
     [CITATION_ERROR_TEST_CODE] = "test-only code",
@@ -147,6 +148,8 @@ Finding *finding_new(Documents *documents, Claim *claim, Origin origin)
     g_autoptr(GError) error = NULL;
     if (!citation_anchor(documents, &citation, &anchor, finding->repairs, &error)) {
         reject(finding, REJECTIONS[error->code], error->message);
+        finding->failure =
+            g_strdup(error->code == CITATION_ERROR_UNREADABLE ? error->message : NULL);
     } else if (!*claim->proof.text && !*claim->proof.driver) {
         reject(finding, "no proof sketch",
                "the claim has no proof sketch; give a test or steps to reproduce in proof.text");

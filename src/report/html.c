@@ -1,7 +1,5 @@
 /* One self-contained page. The record travels in it as data, and assets/map.js draws it with text
  * nodes alone. The page's policy allows that one script, and no request of any kind. */
-#include <string.h>
-
 #include "src/assets.h"
 #include "src/record.h"
 #include "src/report/formats.h"
@@ -47,34 +45,19 @@ static char *page_data(const cJSON *record)
     for (unsigned i = 0; i < problems->len; i++) {
         json_append_string(list, problems->pdata[i]);
     }
-    return json_print(data, false);
-}
-
-/* With no "<" left, nothing in the data can end its element. */
-static void append_data(GString *page, const char *json)
-{
-    while (*json) {
-        size_t plain = strcspn(json, "<>");
-        g_string_append_len(page, json, (gssize)plain);
-        json += plain;
-        if (*json) {
-            g_string_append_printf(page, "\\u%04x", *json++);
-        }
-    }
+    return render_json(data, true);
 }
 
 char *render_html(const cJSON *record)
 {
     const char *script = embedded_text(ASSETS, "map.js");
     g_autofree char *hash = script_hash(script);
-    g_autofree char *json = page_data(record);
-    g_autoptr(GString) data = g_string_new(NULL);
-    append_data(data, json);
+    g_autofree char *data = page_data(record);
 
     GString *page = g_string_new(embedded_text(ASSETS, "map.html"));
     g_string_replace(page, "{hash}", hash, 1);
     g_string_replace(page, "{style}", embedded_text(ASSETS, "map.css"), 1);
     g_string_replace(page, "{script}", script, 1);
-    g_string_replace(page, "{data}", data->str, 1);
+    g_string_replace(page, "{data}", data, 1);
     return g_string_free(page, false);
 }

@@ -11,18 +11,18 @@ const char *const FORMAT_NAMES[] = {"text", "markdown", "json",   "sarif",
 
 /* cJSON escapes only ASCII controls. The others could still steer a terminal, as "##[" could a CI
  * runner, and JSON has a spelling for each that means the same. */
-static char *render_json(const cJSON *value)
+char *render_json(const cJSON *value, bool in_page)
 {
-    g_autofree char *text = json_print(value, true);
+    g_autofree char *text = json_print(value, !in_page);
     GString *out = g_string_sized_new(strlen(text) + 1);
     for (const char *at = text; *at;) {
-        size_t plain = strcspn(at, "\x7f\xc2\xe2#");
+        size_t plain = strcspn(at, in_page ? "\x7f\xc2\xe2#<>" : "\x7f\xc2\xe2#");
         g_string_append_len(out, at, (gssize)plain);
         at += plain;
         if (*at) {
             gunichar c = g_utf8_get_char(at);
             if (g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) ||
-                (c >= 0x2066 && c <= 0x2069) || g_str_has_prefix(at, "##[")) {
+                (c >= 0x2066 && c <= 0x2069) || g_str_has_prefix(at, "##[") || strchr("<>", *at)) {
                 g_string_append_printf(out, "\\u%04x", c);
             } else {
                 g_string_append_unichar(out, c);
@@ -35,7 +35,7 @@ static char *render_json(const cJSON *value)
 
 static char *take_json(cJSON *value)
 {
-    char *text = render_json(value);
+    char *text = render_json(value, false);
     cJSON_Delete(value);
     return text;
 }
@@ -58,7 +58,7 @@ char *report_render(const cJSON *record, Format format, const ReportStyle *style
     case FORMAT_JSON:
         break;
     }
-    return render_json(record);
+    return render_json(record, false);
 }
 
 /* Cut at a heading, which is never inside a block of code. */

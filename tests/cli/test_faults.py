@@ -192,7 +192,7 @@ def test_a_file_larger_than_the_window_is_split_and_nothing_is_cut(project):
     project.write({"src/net.c": filler("net", 300) + NET})
     settings = project.home / ".config/bugs/config.yml"
     settings.parent.mkdir(parents=True)
-    settings.write_text("models:\n  chat/small: {context: 24000, output: 2000}\n")
+    settings.write_text("models:\n  chat/small: {window: 24000, max_output: 2000}\n")
     with ModelServer(reviewer(claim())) as server:
         record = project.json("--model", "chat/small", "--base-url", server.base_url("chat"))
     prompts = [prompt(request) for request in server.requests if not is_verifier(request)]

@@ -1,6 +1,6 @@
 """A small C project with a planted overflow, claims about it, and a scripted reviewer."""
 
-from support.model_server import call
+from support.model_server import ModelServer, call
 
 NET = """\
 #include <string.h>
@@ -104,3 +104,27 @@ def hunts(record):
 
 def verdicts(record):
     return [finding["verdict"] for finding in record["findings"]]
+
+
+HOSTILE_TEXT = (
+    "</script><img src=x onerror=alert(1)> \x1b[2J\x9b\u202e | *a* [link](http://x) {0} {data}"
+    "\n::error::x ##[error] ```\n## heading"
+)
+HOSTILE_PATH = "src/<b>\x1b[31m|,%0A\n::warning::é.c"
+
+
+def hostile_record(project):
+    """Audits a file whose name and code are hostile, as is all that the model says of it."""
+    comment = " /* </script><img src=x> \x1b[2J ##[error] ``` */"
+    project.write({HOSTILE_PATH: NET.replace(OVERFLOW, OVERFLOW + comment)})
+    texts = dict.fromkeys(["title", "impact", "input"], HOSTILE_TEXT)
+    found = claim(
+        path=HOSTILE_PATH,
+        proof={"kind": "steps", "text": HOSTILE_TEXT},
+        trace=[{"path": HOSTILE_PATH, "line": 14, "note": HOSTILE_TEXT}],
+        **texts,
+    )
+    record = project.home / "record.json"
+    with ModelServer(reviewer(found, judge=lambda request: verdict(path=HOSTILE_PATH))) as server:
+        project.run(*server.options(), "--no-clang", "-o", record)
+    return record

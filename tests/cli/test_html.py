@@ -1,0 +1,96 @@
+"""The HTML map, in headless Chromium."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from support.samples import hostile_record, three_files
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        program = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def show(browser, project):
+    """Opens what a command prints. Any error, dialog or request fails the test."""
+    page = browser.new_page()
+    troubles = []
+    page.on("pageerror", troubles.append)
+    page.on("dialog", troubles.append)
+    page.on("console", lambda message: troubles.append(message.text))
+    page.on("request", lambda request: request.url.startswith("data:") or troubles.append(request))
+
+    def opened(*words):
+        page.set_content(project.run(*words, "--format", "html").stdout)
+        return page
+
+    yield opened
+    page.close()
+    assert not troubles
+
+
+def column(page, number):
+    return page.locator(f"#files td:nth-child({number})").all_inner_texts()
+
+
+def test_filters_sorting_details_keys_and_themes(project, show):
+    project.write(three_files() | {"lib/tiny.c": "int tiny;\n"})
+    page = show("--rank-only")
+    assert column(page, 2)[0] == "src/net.c"
+    assert "4 of 4 files" in page.inner_text("#summary")
+    details = page.inner_text("#detail")
+    assert "read_frame" in details and "memcpy(frame->body, packet, length);" in details
+
+    page.get_by_role("button", name="File", exact=True).press("Enter")
+    assert column(page, 2) == ["lib/tiny.c", "src/math.c", "src/net.c", "src/util.c"]
+
+    for key in ("ArrowRight", "Enter"):
+        page.press("#map", key)
+    assert page.inner_text("#trail").split() == ["all", "/", "src", "/"]
+    for key in ("ArrowRight", "ArrowRight", "Enter", "Escape"):
+        page.press("#map", key)
+    assert page.inner_text("#detail h2") in ("src/math.c", "src/util.c")
+    assert page.inner_text("#trail").split() == ["all", "/"]
+
+    page.press("#signal-sink", "Space")
+    assert column(page, 2) == ["src/net.c"]
+    page.keyboard.press("/")
+    page.keyboard.type("nothing")
+    assert column(page, 2) == []
+
+    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.press("#theme", "Enter")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def test_hostile_text_stays_text(project, show):
+    page = show("report", hostile_record(project))
+    assert "</script><img src=x onerror=alert(1)>" in page.inner_text("#findings")
+    assert "<b>\\u001b[31m" in page.inner_text("#detail h2")
+    assert page.locator("img, b").count() == 0
+
+
+def test_twenty_thousand_files(project, show):
+    files = [
+        {
+            "path": f"{'flat' if n % 2 else f'd{n % 40}/e{n % 7}'}/f{n}.c",
+            "lines": n % 900,
+            "score": 20000 - n,
+        }
+        for n in range(20000)
+    ]
+    record = project.home / "record.json"
+    record.write_text(json.dumps({"schema": 1, "complete": True, "files": files, "findings": []}))
+    page = show("report", record)
+    assert page.inner_text("#count") == "100 of 20,000 files"
+    page.click("#map", position={"x": 60, "y": 60})
+    assert page.inner_text("#detail h2").startswith("flat/")
+    page.fill("#search", "f19999.")
+    assert column(page, 1) == ["20000"]
