@@ -203,7 +203,7 @@ static PlaceId statement_list(Lowering *l, const Node *node)
 
 static const Node *enclosing_function(const Node *node)
 {
-    while (node && !node_field(node, "parameters")) {
+    while (node && !handled_by(node, lower_function) && !handled_by(node, lower_callback)) {
         node = node->parent;
     }
     return node;
@@ -481,6 +481,7 @@ static void label_arm(Lowering *l, Switch *choice, const Node *arm)
 static void switch_on_value(Lowering *l, const Node *node)
 {
     PlaceId value = lower_value(l, node_field(node, "value"));
+    const Node *alias = node_child(node_field(node, "alias"), 0);
     Switch choice;
     switch_begin(l, &choice, node, value, true);
     FOR_EACH_NAMED_CHILD (arm, node) {
@@ -491,7 +492,7 @@ static void switch_on_value(Lowering *l, const Node *node)
         label_arm(l, &choice, arm);
         builder_open_scope(l->builder);
         Name type = name_of(l, node_field(arm, "type"));
-        lower_target(l, node_child(node_field(node, "alias"), 0),
+        lower_target(l, alias,
                      (Binding){.value = value, .span = arm->span, .declares = true, .type = type});
         lower_value(l, node_field(arm, "communication"));
         lower_value(l, node_find(arm, "statement_list"));

@@ -105,12 +105,11 @@ static Name call_hint(Lowering *l, const Node *call)
 static Name context_hint(Lowering *l, const Node *closure)
 {
     for (const Node *child = closure; child->parent; child = child->parent) {
-        const Node *key = node_field(child->parent, "key");
-        key = key ? key : node_field(child->parent, "name");
+        const Node *key = node_child(child->parent, 0);
         if (node_has_role(child, "arguments")) {
             return call_hint(l, child->parent);
         }
-        if (key && node_has_role(child, "value")) {
+        if (key != child && node_has_role(child, "value")) {
             return name_of_span(l, key->span, CALLBACK_HINT_BYTES);
         }
         if (node_has_role(child, "function")) {

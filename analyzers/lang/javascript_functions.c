@@ -61,8 +61,8 @@ static Naming named_by_literal(Lowering *l, const Node *literal, const Node *key
     if (node_is(holder, "export_statement")) {
         return (Naming){js_key(l, key), .exported = true};
     }
-    const Node *target =
-        node_field(holder, node_is(holder, "variable_declarator") ? "name" : "left");
+    bool is_assigned = node_has_role(literal, "value") || node_has_role(literal, "right");
+    const Node *target = is_assigned && !node_is(holder, "pair") ? node_child(holder, 0) : NULL;
     Naming naming = member_of(l, target, js_key(l, key));
     naming.has_this = naming.owner != 0;
     return naming;
