@@ -7,6 +7,9 @@
 /* Added to the ops that a share is taken of, so that a one-line file is not all attack surface. */
 #define SPARE_OPS 20.0
 
+/* No file of a smaller tree is dear to read, whatever its share. */
+#define SMALL_TREE_LINES 30000
+
 /* Rises with `count` from 0 towards 1. */
 static double merit_of(double count)
 {
@@ -53,7 +56,8 @@ static void add_flow(Survey *survey, const Flow *flow)
     double strength = flow_strength(flow);
     Spot end = {sink->file, sink->function, sink->line};
     evidence_describe(survey_add(survey, TERM_FLOWS, end, strength, flow_merit(flow)),
-                      "input from %s reaches %s", flow->origin, flow->sink);
+                      "input from %s %s %s", flow->origin, flow->guessed ? "may reach" : "reaches",
+                      flow->sink);
 
     const char *sink_path = source_tree_file(survey->analysis->tree, sink->file)->path;
     for (const Hop *hop = flow->hops; hop < sink; hop++) {
@@ -169,6 +173,18 @@ static void add_functions(Survey *survey, FileId file, const Facts *facts)
     }
 }
 
+/* A long file holds more bugs, and also uses up more of the time that the tree can be given. */
+static void add_size(Survey *survey, FileId file, uint32_t lines)
+{
+    Spot whole = {file, NONE, 0};
+    double share = lines / (double)MAX(survey->lines, SMALL_TREE_LINES);
+    evidence_describe(survey_add(survey, TERM_BASE, whole, 1, 1), "every file starts here");
+    evidence_describe(survey_add(survey, TERM_SIZE, whole, lines, 1), "%u line%s long", lines,
+                      plural(lines));
+    evidence_describe(survey_add(survey, TERM_COST, whole, share, 1),
+                      "to read it is to read %u of the tree's %zu lines", lines, survey->lines);
+}
+
 typedef struct {
     Survey *survey;
     const Vocabulary *vocabulary;
@@ -181,10 +197,7 @@ static void add_file(uint32_t file, void *data)
     if (!facts) {
         return;
     }
-    Spot whole = {file, NONE, 0};
-    evidence_describe(survey_add(job->survey, TERM_BASE, whole, 1, 0), "every file starts here");
-    evidence_describe(survey_add(job->survey, TERM_SIZE, whole, facts->lines.count, 0),
-                      "%u line%s to read", facts->lines.count, plural(facts->lines.count));
+    add_size(job->survey, file, facts->lines.count);
     add_marks(job->survey, file);
     add_functions(job->survey, file, facts);
     vocabulary_survey(job->survey, job->vocabulary, file);

@@ -30,13 +30,8 @@ typedef struct {
 } Past;
 
 /* In few steps, so that an edit seldom changes it. */
-static unsigned affordable_depth(const Analysis *analysis)
+static unsigned affordable_depth(size_t lines)
 {
-    size_t lines = 0;
-    for (FileId file = 0; file < source_tree_count(analysis->tree); file++) {
-        const Facts *facts = program_facts(analysis->program, file);
-        lines += facts ? facts->lines.count : 0;
-    }
     unsigned depth = MOST_COMMITS;
     while (depth > FEWEST_COMMITS && depth > lines / LINES_PER_COMMIT) {
         depth /= 2;
@@ -100,7 +95,7 @@ void history_survey(Survey *survey, const char *cache_dir)
 {
     const SourceTree *tree = survey->analysis->tree;
     g_autoptr(Commits) commits =
-        commits_read(source_tree_root(tree), affordable_depth(survey->analysis), cache_dir);
+        commits_read(source_tree_root(tree), affordable_depth(survey->lines), cache_dir);
     g_autofree Past *pasts = tally(survey, commits->all);
 
     /* Projects move at very different speeds, so churn is a multiple of the project's mean. */

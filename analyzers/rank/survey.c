@@ -5,9 +5,11 @@ Survey *survey_new(const Analysis *analysis, const Scheme *scheme)
     uint32_t file_count = source_tree_count(analysis->tree);
     Survey *survey = g_new(Survey, 1);
     *survey = (Survey){analysis, scheme, g_new0(FileSurvey *, file_count),
-                       g_new0(FunctionSurvey, program_function_count(analysis->program))};
+                       g_new0(FunctionSurvey, program_function_count(analysis->program)), 0};
     for (FileId file = 0; file < file_count; file++) {
-        if (program_facts(analysis->program, file)) {
+        const Facts *facts = program_facts(analysis->program, file);
+        if (facts) {
+            survey->lines += facts->lines.count;
             survey->files[file] = g_new0(FileSurvey, 1);
         }
     }

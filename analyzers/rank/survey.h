@@ -19,6 +19,7 @@ typedef struct {
     const Scheme *scheme;
     FileSurvey **files;        /* by FileId; NULL for what is not indexed */
     FunctionSurvey *functions; /* by FunctionId */
+    size_t lines;              /* of all files */
 } Survey;
 
 /* Empty, until the modules beside this one fill it. Both arguments must outlive it. */

@@ -21,6 +21,7 @@ const char *term_name(Term term)
         [TERM_NAME] = "name",
         [TERM_BRANCHING] = "branching",
         [TERM_SIZE] = "size",
+        [TERM_COST] = "cost",
         [TERM_ASIDE] = "aside",
         [TERM_CHURN] = "churn",
         [TERM_FIXES] = "fixes",

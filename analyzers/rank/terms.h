@@ -15,6 +15,7 @@ typedef enum {
     TERM_NAME,
     TERM_BRANCHING,
     TERM_SIZE,
+    TERM_COST,
     TERM_ASIDE,
     TERM_CHURN,
     TERM_FIXES,

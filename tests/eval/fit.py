@@ -1,19 +1,17 @@
 #!/usr/bin/env python3
-"""Fit the weights of rules/ranking.yml to labelled security fixes. Needs numpy.
+"""Fit the weights of rules/ranking.yml to labelled security fixes. Needs numpy and scipy.
 
-The model: a fix falls on a file with a chance in proportion to exp(score / 10). The weights
-of FITTED are those that make the labelled fixes likeliest. The others are policy, and stay
-as they are: the labels are too few to tell one signal from another, and a signal must never
-lower a score. Last, size is charged for, since a long file costs more to read.
+It maximises top25 and effort20 with their edges smoothed, holding each weight near its prior
+and above its floor. The floors are policy: a signal never lowers a score.
 
-It prints top25/effort20 for each folder of labels. Each repository is scored with weights
-fitted to all the others: first with every term, then with each group of terms left out.
+It prints top25/effort20 for each folder of labels, scoring each repository with weights fitted
+to others: first leaving out one repository at a time, then a fifth of them at a time, with
+every term and without each group of terms.
 """
 
 from __future__ import annotations
 
 import json
-import math
 import os
 import re
 import subprocess
@@ -26,28 +24,47 @@ from pathlib import Path
 import corpus
 import numpy as np
 import score_rank
+from scipy.optimize import minimize
+from scipy.special import expit
 
 RANKING = Path(__file__).resolve().parents[2] / "rules" / "ranking.yml"
-ROW = re.compile(r"^  (\w+): \{weight: ([-\d.]+), unit: ([\d.]+)", re.M)
+UNIT = re.compile(r"^  (\w+): \{weight: [-\d.]+, unit: ([\d.]+)", re.M)
 CEILING = 100  # as in analyzers/rank/terms.c
 
-FITTED = "exposure reach variety vocabulary name branching size aside churn".split()
+SIGNALS = "input sink unsafe ffi auth resource crypto protocol restore".split()
+
+# Term -> prior, floor. The other terms are not fitted.
+FITTED = dict.fromkeys(SIGNALS, (0.5, 0.3)) | {
+    "sink": (0.5, 0.5),
+    "unsafe": (0.5, 0.5),
+    "ffi": (0.5, 0.5),
+    "flows": (1, 0.8),
+    "crossing": (0.2, 0.1),
+    "exposure": (6, 1),
+    "reach": (2, 1),
+    "variety": (1, 0.3),
+    "vocabulary": (10, 1),
+    "name": (6, 1),
+    "branching": (1, 0.2),
+    "size": (2, 0.2),
+    "cost": (-14, None),
+    "aside": (-10, None),
+    "churn": (3, 0.3),
+    "fixes": (0.5, 0.3),
+}
 GROUPS = {
-    "signals": "input sink unsafe ffi auth resource crypto protocol restore variety".split(),
+    "signals": [*SIGNALS, "variety"],
     "flows": ["flows", "crossing", "exposure", "reach"],
     "vocabulary": ["vocabulary"],
     "path": ["name", "aside"],
-    "size, branching": ["size", "branching"],
+    "size, branching": ["size", "cost", "branching"],
     "history": ["churn", "fixes"],
 }
 
-SCALE = 10
-SIZE_CHARGE = 0.3 * SCALE * math.log(2)  # divides a file's chance by its length to the power 0.3
-RIDGE = 0.3 / SCALE**2
-MOST_FIXES = 25  # a repository with more has no more say
-NEWTON_STEPS = 8
-
-Weights = dict[str, float]
+BLUR = 2.5  # files this many points apart are taken to be partly ahead of each other
+STIFFNESS = 0.03  # of the pull towards the priors
+EFFORT_SAY = 0.5  # beside top25's 1
+FOLDS = 5
 
 
 @dataclass
@@ -56,11 +73,9 @@ class Repository:
     fixes: list[score_rank.Fix]
     lines: dict[str, int]
     paths: list[str]
-    points: dict[str, np.ndarray]  # by term: what each file earns at a weight of 1
-    sites: np.ndarray  # a row for each fix that has a ranked file, a column for each file
-
-    def scores(self, weights: Weights) -> np.ndarray:
-        return sum(weight * self.points[term] for term, weight in weights.items())
+    points: np.ndarray  # file, term: what is earned at a weight of 1
+    sites: np.ndarray  # fix, file: for the fixes that have a ranked file
+    spending: np.ndarray  # measure, file: the share of the measure's budget that reading it takes
 
 
 def amounts_in(bugs: Path, tree: Path) -> dict[str, dict[str, float]]:
@@ -82,47 +97,55 @@ def load(file: Path, bugs: Path, clones: Path, units: dict[str, float]) -> Repos
     tree = corpus.checkout(clones, labels["repo"], labels["commit"])
     amounts = amounts_in(bugs, tree)
     paths = sorted(amounts)
-    points = {
-        term: saturate(np.array([amounts[path].get(term, 0) for path in paths]) / unit)
-        for term, unit in units.items()
-    }
+    counts = np.array([[amounts[path].get(t, 0) / units[t] for t in FITTED] for path in paths])
     sites = np.array([[path in fix for path in paths] for fix in fixes])
     lines = score_rank.count_lines(tree)
-    return Repository(file.parent.name, fixes, lines, paths, points, sites[sites.any(axis=1)])
+    source_lines = sum(count for path, count in lines.items() if score_rank.is_source(path))
+    effort = [lines.get(path, 0) / (score_rank.EFFORT_SHARE * source_lines) for path in paths]
+    spending = np.array([[1 / score_rank.TOP_FILES] * len(paths), effort])
+    ranked_sites = sites[sites.any(axis=1)]
+    return Repository(
+        file.parent.name, fixes, lines, paths, saturate(counts), ranked_sites, spending
+    )
 
 
-def slope(repo: Repository, weights: Weights, free: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The gradient of the fixes' negative log-likelihood, and a bound on its curvature."""
-    terms = np.stack([repo.points[term] for term in free], axis=1) / SCALE
-    chance = np.exp(repo.scores(weights) / SCALE)
-    chance /= chance.sum()
-    blame = repo.sites * chance
-    blame = (blame / blame.sum(axis=1, keepdims=True)).mean(axis=0)
-    mean = chance @ terms
-    say = math.sqrt(min(len(repo.sites), MOST_FIXES) / MOST_FIXES)
-    return say * (mean - blame @ terms), say * ((terms.T * chance) @ terms - np.outer(mean, mean))
+def smooth_reach(repo: Repository, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The share of fixes reached, summed over the two measures, and its gradient."""
+    scores = repo.points @ weights
+    best_site = np.where(repo.sites, scores, -np.inf).argmax(axis=1)
+    ahead = expit((scores - scores[best_site, None]) / BLUR)
+    value, gradient = 0.0, np.zeros_like(weights)
+    for spending, say in zip(repo.spending, (1, EFFORT_SAY), strict=True):
+        spent = ahead @ spending + spending[best_site] / 2
+        reached = 1 / (1 + spent**3)
+        pull = ahead * (1 - ahead) / BLUR * spending * (-3 * (spent * reached) ** 2)[:, None]
+        value += say * reached.sum()
+        gradient += say * (
+            pull.sum(axis=0) @ repo.points - pull.sum(axis=1) @ repo.points[best_site]
+        )
+    return value / len(repo.fixes), gradient / len(repo.fixes)
 
 
-def fit(repos: Sequence[Repository], start: Weights, without: Collection[str] = ()) -> Weights:
-    weights = {term: weight for term, weight in start.items() if term not in without}
-    free = [term for term in FITTED if term in weights]
-    for _ in range(NEWTON_STEPS):
-        now = np.array([weights[term] for term in free])
-        slopes = [slope(repo, weights, free) for repo in repos]
-        gradient = sum(pair[0] for pair in slopes) + RIDGE * now
-        curvature = sum(pair[1] for pair in slopes) + RIDGE * np.eye(len(free))
-        weights.update(zip(free, now - np.linalg.solve(curvature, gradient), strict=True))
-    if "size" in weights:
-        weights["size"] -= SIZE_CHARGE
-    return weights
+def fit(repos: Sequence[Repository], without: Collection[str] = ()) -> np.ndarray:
+    prior = np.array([prior for prior, _ in FITTED.values()], dtype=float)
+    bounds = [(0, 0) if term in without else (floor, None) for term, (_, floor) in FITTED.items()]
+    stiffness = STIFFNESS / (1 + abs(prior))
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        values, gradients = zip(*(smooth_reach(repo, weights) for repo in repos), strict=True)
+        drift = weights - prior
+        return stiffness @ drift**2 - sum(values), 2 * stiffness * drift - sum(gradients)
+
+    return minimize(loss, prior, jac=True, bounds=bounds, options={"maxiter": 20}).x.round(1)
 
 
-def validate(name: str, repos: list[Repository], start: Weights, without: Collection[str]) -> None:
+def validate(name: str, repos: list[Repository], folds: int, without: Collection[str] = ()) -> None:
     rows = defaultdict(list)
-    for repo in repos:
-        weights = fit([other for other in repos if other is not repo], start, without)
-        ranking = [repo.paths[i] for i in np.argsort(-repo.scores(weights), kind="stable")]
-        rows[repo.folder].append(score_rank.score(repo.fixes, repo.lines, ranking))
+    for fold in range(folds):
+        weights = fit([repo for i, repo in enumerate(repos) if i % folds != fold], without)
+        for repo in repos[fold::folds]:
+            ranking = [repo.paths[i] for i in np.argsort(-repo.points @ weights, kind="stable")]
+            rows[repo.folder].append(score_rank.score(repo.fixes, repo.lines, ranking))
     means = {folder: np.mean(scores, axis=0) for folder, scores in rows.items()}
     print(f"{name:24}", *(f"  {f} {top:4.1f}/{effort:4.1f}" for f, (top, effort) in means.items()))
 
@@ -134,18 +157,17 @@ def main() -> None:
     args = parser.parse_args()
 
     text = RANKING.read_text(encoding="utf-8")
-    start = {row[1]: float(row[2]) for row in ROW.finditer(text)}
-    units = {row[1]: float(row[3]) for row in ROW.finditer(text)}
+    units = {term: float(unit) for term, unit in UNIT.findall(text)}
     repos = [load(file, args.bugs, args.clones, units) for file in args.labels]
 
-    validate("every term", repos, start, ())
+    validate("leaving one out", repos, len(repos))
+    validate("every term", repos, FOLDS)
     for group, terms in GROUPS.items():
-        validate(f"without {group}", repos, start, terms)
-    weights = fit(repos, start)
-    print(", ".join(f"{term} {weights[term]:.1f}" for term in FITTED))
+        validate(f"without {group}", repos, FOLDS, terms)
+    for term, weight in zip(FITTED, fit(repos), strict=True):
+        print(f"{term}: {weight}")
+        text = re.sub(rf"(?<=  {term}: {{weight: )[-\d.]+", str(weight), text)
     if args.write:
-        for term in FITTED:
-            text = re.sub(rf"(?<=  {term}: {{weight: )[-\d.]+", f"{weights[term]:.1f}", text)
         RANKING.write_text(text, encoding="utf-8")
 
 

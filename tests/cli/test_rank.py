@@ -1,0 +1,219 @@
+"""The order of the map, its reasons, and what history adds to it."""
+
+import json
+
+import pytest
+
+HARMLESS = {
+    "c": "int most{n}(int a, int b)\n{{\n    return a > b ? a : b;\n}}\n",
+    "rs": "pub fn most{n}(a: u32, b: u32) -> u32 {{\n    if a > b {{ a }} else {{ b }}\n}}\n",
+    "py": "def most{n}(a, b):\n    return a if a > b else b\n",
+}
+
+RECEIVER = """
+    #include <string.h>
+    #include <sys/socket.h>
+
+    void take(int s)
+    {
+        char a[256], b[16];
+        recv(s, a, sizeof a, 0);
+        memcpy(b, a + 1, a[0]);
+    }
+"""
+
+
+def harmless(extension, functions):
+    return "".join(HARMLESS[extension].format(n=n) for n in range(functions))
+
+
+def ranked(project, *words):
+    return project.json("--rank-only", *words)["files"]
+
+
+def scores(project, *words):
+    return {file["path"]: file["score"] for file in ranked(project, *words)}
+
+
+def why(project, path):
+    return project.json("look", "why", path)["results"][0]
+
+
+def terms(project, path):
+    return {term["name"]: term for term in why(project, path)["terms"]}
+
+
+def commit(project, message, date="2020-01-01"):
+    project.git("init", "-q", "-b", "main")
+    project.git("add", "-A")
+    project.git("commit", "-q", "-m", message, env={"GIT_COMMITTER_DATE": f"{date}T12:00:00Z"})
+
+
+def touch(project, path, message, date="2020-01-01"):
+    """Commits a change that leaves the file's code and length as they were."""
+    file = project.root / path
+    file.write_text(file.read_text().replace("\n", " \n", 1))
+    commit(project, message, date)
+
+
+@pytest.fixture
+def twins(project):
+    project.write({"a.py": harmless("py", 3), "b.py": harmless("py", 3)})
+    commit(project, "Start", "2010-01-01")
+    return project
+
+
+@pytest.mark.parametrize("functions", [0, 10, 400])
+def test_a_small_file_with_a_flow_beats_a_harmless_one(project, functions):
+    project.write({"a.c": harmless("c", functions), "z.c": RECEIVER})
+    first = ranked(project)[0]
+    assert first["path"] == "z.c"
+    assert first["reasons"][0]["line"] == 8
+    assert "memcpy" in first["reasons"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    "signal, extension, plain, risky",
+    [
+        ("unsafe", "rs", "fn f(p: &u8) -> u8 { *p }", "fn f(p: *const u8) -> u8 { unsafe { *p } }"),
+        ("ffi", "rs", "pub fn f() {}", '#[no_mangle] pub extern "C" fn f() {}'),
+        ("sink", "c", "void f(char *a) { g(a); }", "void f(char *a) { system(a); }"),
+        ("sink", "py", "def f(a): g(a)", "def f(a): eval(a)"),
+    ],
+)
+def test_a_signal_raises_the_score(project, signal, extension, plain, risky):
+    for functions in (0, 200):
+        rest = "\n" + harmless(extension, functions)
+        project.write({f"a{functions}.{extension}": plain + rest})
+        project.write({f"b{functions}.{extension}": risky + rest})
+    files = {file["path"]: file for file in ranked(project)}
+    for functions in (0, 200):
+        without, within = (files[f"{name}{functions}.{extension}"] for name in "ab")
+        assert within["signals"][signal] > without["signals"][signal]
+        assert within["score"] > without["score"]
+
+
+def test_a_signal_saturates(project):
+    def bindings(count):
+        lines = [f"fn f{n}(p: *const u8) -> u8 {{ unsafe {{ *p }} }}\n" for n in range(count)]
+        return "".join(lines) + "\n" * (2000 - count)
+
+    counts = (0, 10, 1000, 2000)
+    project.write({f"m{count}.rs": bindings(count) for count in counts} | {"z.c": RECEIVER})
+    score = scores(project)
+    none, few, many, more = (score[f"m{count}.rs"] for count in counts)
+    assert none < few < many < more < score["z.c"]
+    assert more - many < (few - none) / 4
+
+
+def test_what_only_libclang_sees_counts(project):
+    project.write({"a.c": "short shrink(unsigned long n)\n{\n    short s = n;\n    return s;\n}\n"})
+    assert terms(project, "a.c")["conversions"]["lines"] == [3]
+    assert scores(project)["a.c"] > scores(project, "--no-clang")["a.c"]
+
+
+def test_vocabulary_counts_by_breadth_and_not_in_comments_or_tests(project):
+    def function(name, fields):
+        return f"pub fn {name}(x: X) {{ g({', '.join('x.' + field for field in fields)}); }}\n"
+
+    words = ["packet_len", "frame_offset", "payload_size", "chunk_header"]
+    tests = "#[cfg(test)] mod tests { " + function("f", words).strip() + " }"
+    project.write(
+        {
+            "a.rs": function("f", ["colour"]).strip() + f" /* {words} */ {tests}\n",
+            "b.rs": function("f", ["packet"] * 8),
+            "c.rs": function("f", words),
+        }
+    )
+    assert list(scores(project)) == ["c.rs", "b.rs", "a.rs"]
+    assert "vocabulary" not in terms(project, "a.rs")
+
+
+def test_functions_are_ranked(project):
+    project.write({"a.c": harmless("c", 3) + RECEIVER})
+    functions = ranked(project)[0]["functions"]
+    assert functions[0]["name"] == "take"
+    assert functions[0]["score"] > functions[1]["score"]
+
+
+def test_the_terms_add_up_to_the_score(project):
+    project.write({"net/parser.c": RECEIVER})
+    commit(project, "Start")
+    touch(project, "net/parser.c", "Fix an overflow")
+    by_name = terms(project, "net/parser.c")
+    total = sum(term["points"] for term in by_name.values())
+    assert total == pytest.approx(scores(project)["net/parser.c"], abs=0.01)
+    assert by_name["input"]["lines"] == [7]
+    assert by_name["flows"]["lines"][0] == 8
+    assert {"name", "churn", "fixes"} <= by_name.keys()
+    assert all(term["text"] for term in by_name.values())
+
+
+def test_the_same_tree_gives_the_same_bytes(twins):
+    twins.write({f"src/f{n}.c": harmless("c", n % 3) for n in range(9)} | {"src/z.c": RECEIVER})
+    commit(twins, "Grow")
+    command = ["--rank-only", "--format", "json", "--no-clang", twins.root]
+    runs = [
+        twins.run(*command, "-j", "1", "--no-cache"),
+        twins.run(*command, "-j", "3"),
+        twins.run(*command, cwd=twins.root / "src"),
+    ]
+    assert len({json.dumps(json.loads(run.stdout)["files"]) for run in runs}) == 1
+
+
+def test_recent_changes_count_for_more_than_old_ones(twins):
+    touch(twins, "a.py", "Tidy", "2011-01-01")
+    touch(twins, "b.py", "Tidy", "2019-01-01")
+    assert list(scores(twins)) == ["b.py", "a.py"]
+
+
+def test_an_earlier_fix_counts_and_is_cited(twins):
+    touch(twins, "a.py", "Tidy")
+    touch(twins, "b.py", "Fix an overflow")
+    assert list(scores(twins)) == ["b.py", "a.py"]
+    text = terms(twins, "b.py")["fixes"]["text"]
+    assert twins.git("rev-parse", "HEAD")[:10] in text and "Fix an overflow" in text
+
+
+def test_ages_count_from_head_and_not_from_today(twins):
+    touch(twins, "b.py", "Fix an overflow", "2011-01-01")
+    before = scores(twins)
+    twins.git("commit", "--amend", "--no-edit", env={"GIT_COMMITTER_DATE": "2031-01-01T12:00:00Z"})
+    assert scores(twins) == before
+
+
+def test_cached_history_follows_head_and_survives_damage(twins):
+    touch(twins, "b.py", "Tidy")
+    assert list(scores(twins)) == ["b.py", "a.py"]
+    touch(twins, "a.py", "Tidy")
+    touch(twins, "a.py", "Tidy")
+    fresh = scores(twins)
+    assert list(fresh) == ["a.py", "b.py"]
+    (entry,) = twins.home.glob(".cache/bugs/history/*")
+    entry.write_bytes(entry.read_bytes()[:-7])
+    assert scores(twins) == fresh
+
+
+def test_history_is_absent_without_complaint(twins):
+    touch(twins, "b.py", "Tidy")
+    touch(twins, "b.py", "Fix an overflow")
+    without = scores(twins, "--no-history")
+    assert without["a.py"] == without["b.py"]
+    shallow, unborn, plain = (twins.home / name for name in ("shallow", "unborn", "plain"))
+    twins.git("clone", "-q", "--depth", "2", twins.root.as_uri(), shallow)
+    twins.git("init", "-q", unborn)
+    for folder in (unborn, plain):
+        twins.git("checkout-index", "--all", f"--prefix={folder}/")
+    for folder in (shallow, unborn, plain):
+        result = twins.run("--rank-only", "--format", "json", cwd=folder)
+        assert {f["path"]: f["score"] for f in json.loads(result.stdout)["files"]} == without
+        assert "warning" not in result.stderr
+
+
+def test_odd_paths_and_subjects_stay_data(twins):
+    name = '1\n"é 2.py'
+    twins.write({name: harmless("py", 3)})
+    commit(twins, "Add")
+    touch(twins, name, "/1 Fix an overflow \x1b[2J")
+    assert next(iter(scores(twins))) == name
+    assert "\x1b" not in twins.run("look", "why", name).stdout
