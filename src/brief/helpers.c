@@ -26,8 +26,8 @@ static bool is_helper(const Subject *subject, FunctionId id)
            has_telling_name(subject, facts_text(facts_of(subject, id), function->name));
 }
 
-/* The functions that the subject calls and does not show. The data is a Call. A function that many
- * call is a utility, and tells less about this code than one that only it calls. */
+/* The functions that the subject calls and does not show. The data is the first Call of its op.
+ * Those that get input, and those with logic of their own, come first. */
 static GArray *outside_callees(const Subject *subject, bool helpers)
 {
     const Program *program = subject->briefer->program;
@@ -36,9 +36,12 @@ static GArray *outside_callees(const Subject *subject, bool helpers)
         const Focus *focus = subject_focus(subject, i);
         Calls calls = program_calls_from(program, focus->id);
         for (const Call *call = calls.at; call < calls.at + calls.count; call++) {
+            if (call > calls.at && call[-1].op == call->op) {
+                continue;
+            }
             Calls alike = program_calls_at(program, call->caller, call->op);
             bool single = alike.count == 1 && call->kind != CALL_GUESS;
-            if (subject_shows_function(subject, call->callee) || call != alike.at ||
+            if (subject_shows_function(subject, call->callee) ||
                 (single && is_helper(subject, call->callee)) != helpers) {
                 continue;
             }
@@ -205,9 +208,11 @@ void section_siblings(Section *section, const Subject *subject)
         FunctionId function = subject_focus(subject, i)->id;
         FunctionId overridden = program_overridden(subject->briefer->program, function);
         FunctionId declared = overridden != NONE ? overridden : function;
+        if (!g_hash_table_add(seen, GUINT_TO_POINTER(declared))) {
+            continue;
+        }
         g_autoptr(GArray) siblings = siblings_of(subject, declared);
-        if (siblings->len > 0 && g_hash_table_add(seen, GUINT_TO_POINTER(declared)) &&
-            section_has_room(section)) {
+        if (siblings->len > 0 && section_has_room(section)) {
             add_siblings(section, subject, declared, siblings);
         }
     }

@@ -2,6 +2,7 @@
 
 /* A table that more functions than this read is no table of routes. */
 #define MAX_TABLE_USES 20
+#define MAX_HANDLERS 200
 
 typedef struct {
     const Subject *subject;
@@ -59,10 +60,11 @@ GArray *middleware_of(const Subject *subject)
 {
     g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
     const Search search = {subject, tallies_new(), searched};
+    unsigned handlers = 0;
     for (guint i = 0; i < subject->functions->len; i++) {
         Calls uses = program_calls_to(subject->briefer->program, subject_focus(subject, i)->id);
         for (const Call *use = uses.at; use < uses.at + uses.count; use++) {
-            if (use->kind == CALL_VALUE) {
+            if (use->kind == CALL_VALUE && handlers++ < MAX_HANDLERS) {
                 search_around(&search, use);
             }
         }
