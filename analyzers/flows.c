@@ -55,7 +55,7 @@ static Flow flow_of_hit(const Flows *flows, FileId file, const Hit *hit)
         .guessed = hit->taint.doubts & DOUBT_GUESSED || hops->len > MAX_CERTAIN_HOPS,
     };
     flow.hops = g_realloc_n(g_array_free(hops, false), flow.hop_count, sizeof(Hop));
-    flow.lead = hit->rule->lead && !flow.checked && !flow.weak && !flow.guessed;
+    flow.lead = hit->reportable && !flow.checked && !flow.weak && !flow.guessed;
     return flow;
 }
 

@@ -224,11 +224,14 @@ static bool read_class(const Pack *pack, const Yaml *row, Rule *rule, GError **e
 
 static bool read_sink(const Pack *pack, const Yaml *row, Rule *rule, GError **error)
 {
-    rule->lead = true;
-    return read_class(pack, row, rule, error) &&
-           read_positions(yaml_get(row, "at"), (Positions){.numbered = 1}, &rule->at, error) &&
-           read_text(pack, yaml_get(row, "what"), &rule->what, error) &&
-           yaml_to_bool(yaml_get(row, "lead"), &rule->lead, error);
+    int lead = LEAD_ALWAYS;
+    bool valid =
+        read_class(pack, row, rule, error) &&
+        read_positions(yaml_get(row, "at"), (Positions){.numbered = 1}, &rule->at, error) &&
+        read_text(pack, yaml_get(row, "what"), &rule->what, error) &&
+        yaml_to_choice(yaml_get(row, "lead"), WORDS("false", "true", "parsed"), &lead, error);
+    rule->lead = lead;
+    return valid;
 }
 
 static bool read_purpose(const Pack *pack, const Yaml *row, Rule *rule, GError **error)

@@ -66,6 +66,13 @@ typedef struct {
     bool wanted; /* `when`, as against `unless` */
 } Condition;
 
+/* Which unchecked flows to a sink are worth reporting with no model. */
+typedef enum {
+    LEAD_NEVER,
+    LEAD_ALWAYS,
+    LEAD_IF_PARSED,
+} Lead;
+
 typedef struct {
     RuleKind kind;
     Subject subject;
@@ -79,7 +86,7 @@ typedef struct {
     bool weak;
     const BugClass *bug_class;
     Need need;
-    bool lead;
+    Lead lead;
     GArray *conditions; /* of Condition, or NULL */
     ClassSet classes;   /* that a sanitiser or check is for */
     Signal signal;

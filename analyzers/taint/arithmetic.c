@@ -93,6 +93,7 @@ static void run_numeric(Run *run, const char *symbol)
         result.safe |= run->solver->text_classes;
         result.is_number = true;
     }
+    result.is_parsed = false;
     result.width = width_of_result(run, symbol, &left, &right);
     bool is_bounded = *symbol == '&' ? !(left.step && right.step) : *symbol == '%' && !right.step;
     /* `(n + 7) & ~7` aligns n, and bounds nothing. */

@@ -133,6 +133,24 @@ static void sweep(Run *run, State **states)
     }
 }
 
+/* A function that tests what it has written is trusted to report a failure, even where all paths
+ * share one exit: `if (out->length > MAX) goto done;`. */
+static void credit_tests(Run *run)
+{
+    for (uint32_t i = 0; i < run->tested->count; i++) {
+        Entry entry = run->tested->at[i];
+        entry.cell += cell_of_root(1);
+        const Entry *output = state_lookup(run->exits, entry.cell);
+        if (!output) {
+            continue;
+        }
+        Assurance passed = {entry.taint.checked, entry.taint.limits};
+        entry.taint = taint_of_member(output->taint, cell_below(entry.cell, output->cell));
+        taint_assure(&entry.taint, passed);
+        state_put(run->exits, &entry);
+    }
+}
+
 bool run_context(Solver *solver, Context *context, const Plan *plan, Reach *reach)
 {
     uint32_t block_count = plan->function->blocks.count;
@@ -141,6 +159,7 @@ bool run_context(Solver *solver, Context *context, const Plan *plan, Reach *reac
     g_autoptr(State) closures = state_new();
     g_autoptr(State) returned = state_new();
     g_autoptr(State) exits = state_new();
+    g_autoptr(State) tested = state_new();
     Run run = {solver,
                context,
                plan,
@@ -150,6 +169,7 @@ bool run_context(Solver *solver, Context *context, const Plan *plan, Reach *reac
                .closures = closures,
                .returned = returned,
                .exits = exits,
+               .tested = tested,
                .again = true};
     for (int i = 0; i < MAX_SWEEPS && run.again; i++) {
         sweep(&run, states);
@@ -158,6 +178,7 @@ bool run_context(Solver *solver, Context *context, const Plan *plan, Reach *reac
         state_free(states[i]);
     }
     context->settled = !run.unsettled;
+    credit_tests(&run);
     state_join(returned, exits);
     return state_join(context->summary, returned);
 }

@@ -97,8 +97,7 @@ static bool is_unlikely_to_pass(const Run *run)
     PlaceId first = run_operand(run, 1);
     Number number = first == NONE ? (Number){0} : plan_slot(run->plan, first)->number;
     bool takes_a_struct =
-        number.flags == NUMBER_POINTER &&
-        !strstr(facts_text(run->facts, plan_place(run->plan, first)->type), "void");
+        number.flags == NUMBER_POINTER && !strstr(plan_type(run->plan, first), "void");
     bool is_macro = !strpbrk(facts_text(run->facts, run->op->name), "abcdefghijklmnopqrstuvwxyz");
     return takes_a_struct || (run->op->operand_count > 2 && !is_macro);
 }
@@ -208,7 +207,7 @@ static void qualify_result(const Run *run, const Rule *rule, Value *result)
         taint->safe |= rule->classes;
         /* What is safe as any text but as no number has been parsed into one, of either sign. */
         if (rule->classes == text && !taint->is_number) {
-            taint->is_number = true;
+            taint->is_number = taint->is_parsed = true;
             taint->limits = 0;
         }
     }

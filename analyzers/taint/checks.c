@@ -55,12 +55,20 @@ static void note_for_callers(Context *context, Cell path, Assurance assurance)
     }
 }
 
+static void add_field_test(Run *run, FieldId field, Assurance assurance)
+{
+    SharedField *shared = solver_field(run->solver, field);
+    bool is_first = !shared->tested.classes && !shared->tested.limits;
+    shared->tester = is_first || shared->tester == run->plan->id ? run->plan->id : NONE;
+    assurance_add(&shared->tested, assurance);
+}
+
 static void note_for_field(Run *run, StepId id, Assurance assurance)
 {
     for (int i = 0; i < MAX_FIELD_DISTANCE && id; i++) {
         const Step *step = trail_step(run->solver->solution->trail, id);
         if (step->kind == STEP_LOAD) {
-            assurance_add(&solver_field(run->solver, step->subject)->tested, assurance);
+            add_field_test(run, step->subject, assurance);
             return;
         }
         id = step->previous;
@@ -71,10 +79,17 @@ static void note_test(Run *run, PlaceId place, Cell cell, const Taint *taint, As
 {
     const Slot *slot = plan_slot(run->plan, place);
     if (slot->field != NONE && cell == slot->cell) {
-        assurance_add(&solver_field(run->solver, slot->field)->tested, assurance);
+        add_field_test(run, slot->field, assurance);
     }
     if (taint->stores) {
         note_for_field(run, taint->step, assurance);
+    }
+    if (cell_root(cell) < run->plan->function->parameter_count) {
+        const Entry *known = state_find(run->tested, cell);
+        Entry entry =
+            known ? *known : (Entry){cell, *taint, cell == slot->cell ? slot->field : NONE, true};
+        taint_assure(&entry.taint, assurance);
+        state_put(run->tested, &entry);
     }
     Cell seed = run->context->seed.cell;
     if (run_is_seeded(run) && (taint->identity == SEED_IDENTITY || cell_contains(seed, cell))) {
@@ -221,6 +236,18 @@ static Relation mirrored(Relation relation)
            (relation & RELATION_GREATER ? RELATION_LESS : 0);
 }
 
+/* INT_MIN and its kin, also in `INT_MIN / 2`. */
+static bool is_far_below_zero(const Run *run, PlaceId place)
+{
+    static const char *const NAMES[] = {"CHAR_MIN",  "SHRT_MIN",  "INT_MIN",
+                                        "LONG_MIN",  "LLONG_MIN", "INT16_MIN",
+                                        "INT32_MIN", "INT64_MIN", NULL};
+    const Op *op = plan_definition(run->plan, place, run->op);
+    place = op && op->kind == OP_ARITH ? facts_operand(run->facts, op, 0) : place;
+    return place != NONE && plan_place(run->plan, place)->kind == PLACE_GLOBAL &&
+           g_strv_contains(NAMES, facts_text(run->facts, plan_place(run->plan, place)->name));
+}
+
 /* What is known of a value that stands in `relation` to `other`. */
 static Assurance assurance_of(const Run *run, Relation relation, PlaceId other)
 {
@@ -239,7 +266,9 @@ static Assurance assurance_of(const Run *run, Relation relation, PlaceId other)
     }
     bool may_be_zero = is_literal && literal == 0 && relation & RELATION_EQUAL;
     if (!(relation & RELATION_LESS)) {
-        return (Assurance){0, LIMIT_LOWER | (may_be_zero ? 0 : LIMIT_NONZERO)};
+        return (Assurance){0, is_far_below_zero(run, other)
+                                  ? LIMIT_FLOOR
+                                  : LIMIT_LOWER | (may_be_zero ? 0 : LIMIT_NONZERO)};
     }
     return (Assurance){0, is_literal && literal == 0 ? LIMIT_NONZERO : 0};
 }

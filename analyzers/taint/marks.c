@@ -106,7 +106,7 @@ static void mark_op(const Marker *m, const Match *match)
     const Rule *rule = match->rule;
     const Reach *reach = reach_of(m, match->function, match->at);
     if (rule->kind != RULE_SOURCE && rule->kind != RULE_SIGNAL &&
-        (rule->kind != RULE_SINK || reach->hit || !rule->lead)) {
+        (rule->kind != RULE_SINK || reach->hit || rule->lead != LEAD_ALWAYS)) {
         return;
     }
     quote_subject(m->facts, &m->facts->ops.at[match->at], match->operand, m->text);

@@ -85,7 +85,7 @@ static void run_copy(Run *run)
 static bool is_map(const Run *run, PlaceId place)
 {
     const char *type = program_place_type(run->plan->program, run->plan->file, place);
-    const char *declared = facts_text(run->facts, plan_place(run->plan, place)->type);
+    const char *declared = plan_type(run->plan, place);
     return strstr(declared, "map[") ||
            (type && (g_str_has_suffix(type, "Map") || g_str_has_suffix(type, "map")));
 }

@@ -16,6 +16,14 @@ static PlaceId root_of(const Plan *plan, PlaceId place)
     return facts_place_root(plan->facts, place);
 }
 
+const char *plan_type(const Plan *plan, PlaceId place)
+{
+    Name declared = plan_place(plan, place)->type;
+    FieldId field = plan_slot(plan, place)->field;
+    return declared || field == NONE ? facts_text(plan->facts, declared)
+                                     : program_field_type(plan->program, field);
+}
+
 static Number number_of_place(const Plan *plan, PlaceId id)
 {
     const Place *place = plan_place(plan, id);
@@ -23,8 +31,8 @@ static Number number_of_place(const Plan *plan, PlaceId id)
         uint8_t sign = place->flags & PLACE_SIGNED ? NUMBER_SIGNED : NUMBER_UNSIGNED;
         return (Number){place->bits, sign | (place->bits == 8 ? NUMBER_CHARACTER : 0)};
     }
-    const char *type = facts_text(plan->facts, place->type);
-    if (!*type && (place->kind == PLACE_FIELD || place->kind == PLACE_LOCAL)) {
+    const char *type = plan_type(plan, id);
+    if (!*type && place->kind == PLACE_LOCAL) {
         type = program_place_type(plan->program, plan->file, id);
     }
     return type && *type ? number_of_type(type) : (Number){0};
@@ -43,8 +51,8 @@ static void describe_places(Plan *plan)
             .last_use = place->kind == PLACE_TEMPORARY ? 0 : NONE,
             .field = is_shared ? program_place_field(plan->program, plan->file, id) : NONE,
             .input = NONE,
-            .number = number_of_place(plan, id),
         };
+        slot_of(plan, id)->number = number_of_place(plan, id);
     }
     /* Backwards, so that the first rule wins. */
     for (uint32_t i = plan->matches.count; i-- > 0;) {

@@ -47,6 +47,9 @@ static inline const Place *plan_place(const Plan *plan, PlaceId place)
     return &plan->facts->places.at[place];
 }
 
+/* The declared type of a variable or a field; "" if there is none. */
+const char *plan_type(const Plan *plan, PlaceId place);
+
 /* The variable that a cell lies in. */
 static inline PlaceId plan_root(const Plan *plan, Cell cell)
 {

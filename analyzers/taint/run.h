@@ -34,6 +34,7 @@ typedef struct Context {
 typedef struct {
     Taint taint;
     Assurance tested;  /* anywhere in the program */
+    FunctionId tester; /* the only function that tests it; NONE if there are several */
     FieldId next_name; /* of the same storage, or NONE */
 } SharedField;
 
@@ -76,8 +77,9 @@ typedef struct {
     State *closures; /* what each closure is called with, under the cell of the closure */
     State *returned; /* in the form of a summary */
     State *exits;    /* likewise: what was written through parameters */
-    bool unsettled;  /* it used a summary that may yet grow */
-    bool again;      /* something flowed backwards, so the blocks need another sweep */
+    State *tested;  /* the parameters' cells that are tested on any path, with those tests passed */
+    bool unsettled; /* it used a summary that may yet grow */
+    bool again;     /* something flowed backwards, so the blocks need another sweep */
 } Run;
 
 /* What a place holds: an entry for the whole, for members of it, or both. Cells are paths. */

@@ -5,26 +5,45 @@
  * every one that is crossed makes the path less likely to be real. */
 #define MAX_CERTAIN_STORES 1
 
-static bool satisfies(const Rule *rule, const Taint *taint, bool may_be_negative)
+static bool is_bounded(const Hit *hit, const Taint *taint)
 {
-    if (taint->checked & rule->bug_class->bit) {
+    bool has_floor = !hit->may_be_negative || taint->limits & (LIMIT_LOWER | LIMIT_FLOOR);
+    bool is_narrow =
+        taint->is_number && taint->width && taint->width <= hit->rule->bug_class->harmless_bits;
+    /* As a size, a negative `short` is huge. */
+    if (is_narrow &&
+        (hit->syntax != SYNTAX_COUNT || !hit->may_be_negative || taint->limits & LIMIT_LOWER)) {
         return true;
     }
-    switch (rule->need) {
-    case NEED_BOUND:
-        return (taint->is_number && taint->width &&
-                taint->width <= rule->bug_class->harmless_bits) ||
-               (taint->limits & LIMIT_UPPER && (taint->limits & LIMIT_LOWER || !may_be_negative));
-    case NEED_NONZERO:
-        return taint->limits & LIMIT_NONZERO;
+    switch (hit->syntax) {
+    case SYNTAX_SUBTRACTION:
+        return hit->may_be_negative ? has_floor : taint->limits & (LIMIT_UPPER | LIMIT_NONZERO);
+    case SYNTAX_MULTIPLICATION:
+    case SYNTAX_NARROWING:
+        return taint->limits & LIMIT_UPPER && has_floor;
+    case SYNTAX_ADDITION:
+    case SYNTAX_LOOP_BOUND:
+    case SYNTAX_ASSERTION:
+        return taint->limits & LIMIT_UPPER;
     default:
-        return false;
+        return taint->limits & LIMIT_UPPER &&
+               (taint->limits & LIMIT_LOWER || !hit->may_be_negative);
     }
+}
+
+static bool satisfies(const Hit *hit, const Taint *taint)
+{
+    if (taint->checked & hit->rule->bug_class->bit) {
+        return true;
+    }
+    return hit->rule->need == NEED_BOUND
+               ? is_bounded(hit, taint)
+               : hit->rule->need == NEED_NONZERO && taint->limits & LIMIT_NONZERO;
 }
 
 static uint64_t hit_danger(const Hit *hit)
 {
-    bool is_lead = !hit->checked && !hit->taint.doubts && hit->rule->lead;
+    bool is_lead = !hit->checked && !hit->taint.doubts && hit->reportable;
     return (uint64_t)is_lead << 32 | taint_danger(&hit->taint);
 }
 
@@ -66,8 +85,7 @@ static Taint read_for_sink(Run *run, const Rule *rule, PlaceId operand)
 static bool exceeds_array(const Run *run, const Taint *taint)
 {
     PlaceId array = run_operand(run, run->op->kind == OP_CALL);
-    const char *type =
-        array == NONE ? "" : facts_text(run->facts, plan_place(run->plan, array)->type);
+    const char *type = array == NONE ? "" : plan_type(run->plan, array);
     const char *extent = strpbrk(type, run->facts->language == LANGUAGE_RUST ? ";" : "[");
     char *end = NULL;
     guint64 length = extent ? g_ascii_strtoull(extent + 1, &end, 0) : 0;
@@ -86,18 +104,19 @@ static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
         !has_numeric_syntax(run, syntax)) {
         return;
     }
-    /* Hashes and encoders narrow on purpose. A number parsed from text is narrowed by mistake. */
-    bool is_deliberate = syntax == SYNTAX_NARROWING && taint.limits & LIMIT_LOWER;
-    if (taint.stores > MAX_CERTAIN_STORES || is_deliberate) {
+    if (taint.stores > MAX_CERTAIN_STORES) {
         taint.doubts |= DOUBT_GUESSED;
     }
-    bool may_be_negative =
-        run->op->kind != OP_ARITH && plan_slot(run->plan, operand)->number.flags & NUMBER_SIGNED;
-    OpId op = run->op - run->facts->ops.at;
+
     if (exceeds_array(run, &taint)) {
         taint.width = 0;
     }
-    Hit hit = {rule, run->plan->id, op, syntax, taint, satisfies(rule, &taint, may_be_negative)};
+    Hit hit = {rule, run->plan->id, run->op - run->facts->ops.at, syntax, taint};
+    hit.may_be_negative = plan_slot(run->plan, operand)->number.flags & NUMBER_SIGNED;
+    hit.checked = satisfies(&hit, &taint);
+    /* Unsigned arithmetic is allowed to wrap, and often meant to. */
+    bool is_parsed = taint.is_parsed && (hit.may_be_negative || run->op->kind != OP_ARITH);
+    hit.reportable = rule->lead == LEAD_ALWAYS || (rule->lead == LEAD_IF_PARSED && is_parsed);
     while (hit.operand + 1 < run->op->operand_count && run_operand(run, hit.operand) != operand) {
         hit.operand++;
     }
@@ -120,12 +139,15 @@ void sink_check_syntax(Run *run, Syntax syntax, PlaceId operand)
 void sink_settle(const Solver *solver, Hit *hit)
 {
     Taint taint = hit->taint;
-    bool may_be_negative = taint.limits & LIMIT_UPPER;
+
     for (StepId id = taint.step; id && taint.stores && !hit->checked;) {
         const Step *step = trail_step(solver->solution->trail, id);
-        if (step->kind == STEP_LOAD) {
-            taint_assure(&taint, solver_field(solver, step->subject)->tested);
-            hit->checked = satisfies(hit->rule, &taint, may_be_negative);
+        const SharedField *field =
+            step->kind == STEP_LOAD ? solver_field(solver, step->subject) : NULL;
+        /* The sink's own function has had its tests weighed path by path. */
+        if (field && field->tester != hit->function) {
+            taint_assure(&taint, field->tested);
+            hit->checked = satisfies(hit, &taint);
         }
         id = step->previous;
     }

@@ -11,7 +11,9 @@ typedef struct {
     OpId op;
     Syntax syntax; /* SYNTAX_COUNT for a call or a field */
     Taint taint;
+    bool may_be_negative; /* by its type */
     bool checked;
+    bool reportable; /* its rule makes a lead of such a value */
     uint8_t operand; /* its position in the op */
 } Hit;
 

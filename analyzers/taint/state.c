@@ -25,7 +25,8 @@ uint32_t taint_danger(const Taint *taint)
     }
     uint32_t trust = 3U - taint->doubts;
     uint32_t open = count_bits(~taint->safe) + count_bits(~(taint->safe | taint->checked));
-    uint32_t loose = (taint->limits & LIMIT_UPPER ? 0 : 4) | (taint->limits & LIMIT_LOWER ? 0 : 2) |
+    uint32_t loose = (taint->limits & LIMIT_UPPER ? 0 : 4) |
+                     (taint->limits & (LIMIT_LOWER | LIMIT_FLOOR) ? 0 : 2) |
                      (taint->limits & LIMIT_NONZERO ? 0 : 1);
     uint32_t width = taint->width ? taint->width : UINT8_MAX;
     return trust << 26 | loose << 23 | open << 16 | width << 8 | (UINT8_MAX - taint->stores);
@@ -51,6 +52,7 @@ bool taint_covers(const Taint *taint, const Taint *other)
     return !(taint->safe & ~other->safe) && !(taint->checked & ~other->checked) &&
            !(taint->limits & ~other->limits) && !(taint->doubts & ~other->doubts) &&
            taint->stores <= other->stores && taint->is_number == other->is_number &&
+           taint->is_parsed >= other->is_parsed &&
            (!taint->width || (other->width && taint->width >= other->width));
 }
 
@@ -118,7 +120,7 @@ Taint taint_of_member(Taint whole, Cell path)
     if (path && path != path_of_position(0)) {
         whole.identity = identity_mix(whole.identity, path);
         whole.width = 0;
-        whole.is_number = false;
+        whole.is_number = whole.is_parsed = false;
     }
     return whole;
 }
@@ -219,10 +221,19 @@ static bool join_entries(Entry *entry, const Entry *other)
     bool grew = other->written && !entry->written;
     entry->written |= other->written;
     entry->transient &= other->transient;
-    if (memcmp(&entry->taint, &other->taint, sizeof(Taint)) != 0 &&
-        taint_merge(&entry->taint, &other->taint)) {
+    if (memcmp(&entry->taint, &other->taint, sizeof(Taint)) == 0) {
+        return grew;
+    }
+    Taint old = entry->taint;
+    if (taint_merge(&entry->taint, &other->taint)) {
         entry->field = other->field;
         grew = true;
+    }
+    /* Of one value, only what both paths have established still holds. */
+    if (old.step && other->taint.step && old.identity == other->taint.identity) {
+        entry->taint.limits = old.limits & other->taint.limits;
+        entry->taint.checked = old.checked & other->taint.checked;
+        grew |= entry->taint.limits != old.limits || entry->taint.checked != old.checked;
     }
     return grew;
 }

@@ -12,8 +12,9 @@ typedef uint32_t StepId;
 
 typedef enum {
     LIMIT_UPPER = 1 << 0,
-    LIMIT_LOWER = 1 << 1,
+    LIMIT_LOWER = 1 << 1, /* not negative */
     LIMIT_NONZERO = 1 << 2,
+    LIMIT_FLOOR = 1 << 3, /* a lower bound that may be negative: INT_MIN */
     LIMIT_ALL = LIMIT_UPPER | LIMIT_LOWER | LIMIT_NONZERO,
 } Limit;
 
@@ -37,8 +38,9 @@ typedef struct {
     uint8_t limits;     /* Limit */
     uint8_t width;      /* of the number or of each element, in bits; 0 if unknown */
     uint8_t doubts;     /* Doubt */
-    uint8_t stores : 7; /* how many shared fields it has passed through */
+    uint8_t stores : 6; /* how many shared fields it has passed through */
     uint8_t is_number : 1;
+    uint8_t is_parsed : 1; /* a number just as it was read, by atoi() or into an int */
 } Taint;
 
 /* Greater is more dangerous; 0 for no taint. */

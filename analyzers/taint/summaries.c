@@ -22,6 +22,7 @@ static void apply_output(Run *run, const Call *call, uint32_t root, const Value 
 static void inherit_safety(Taint *taint, const Taint *given)
 {
     taint->safe |= given->safe;
+    taint->is_parsed &= given->is_parsed || !given->is_number;
     taint->doubts |= given->doubts;
     taint->stores = MAX(taint->stores, given->stores);
     if (given->is_number || !taint->is_number) {

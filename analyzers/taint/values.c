@@ -83,7 +83,7 @@ void taint_fit(const Run *run, Taint *taint, Number number)
     }
     if (number.flags & NUMBER_POINTER) {
         taint->width = number.width;
-        taint->is_number = false;
+        taint->is_number &= !(number.flags & NUMBER_CHARACTER);
         return;
     }
     taint->width =
@@ -139,6 +139,22 @@ static Taint read_ambient(Run *run, PlaceId place)
     return taint;
 }
 
+/* Raw input holds no pointers. If a C struct seems to be input as a whole and has one, we erred. */
+static bool crosses_pointer(const Run *run, PlaceId place, Cell whole)
+{
+    for (int i = 0; i < MAX_VIEWS && language_is_c(run->facts->language); i++) {
+        const Slot *slot = plan_slot(run->plan, place);
+        if (slot->cell == whole || plan_place(run->plan, place)->kind != PLACE_FIELD) {
+            break;
+        }
+        if (slot->number.flags == NUMBER_POINTER && strchr(plan_type(run->plan, place), '*')) {
+            return true;
+        }
+        place = slot->above;
+    }
+    return false;
+}
+
 static void note_reach(Run *run, Taint taint)
 {
     Reach *reach = run_reach(run);
@@ -161,6 +177,7 @@ void value_read(Run *run, PlaceId place, Value *value)
     const Entry *nearest = state_lookup(state, slot->cell);
     if (nearest) {
         Taint held = taint_of_member(nearest->taint, cell_below(slot->cell, nearest->cell));
+        held.doubts |= crosses_pointer(run, place, nearest->cell) ? DOUBT_GUESSED : 0;
         taint_merge(&taint, &held);
     }
     if (taint.step) {
@@ -339,6 +356,7 @@ void value_store(Run *run, PlaceId place, const Value *value, bool replaces)
     for (unsigned i = 0; i < stored.count && slot->number.flags == NUMBER_SIGNED; i++) {
         if (!stored.parts[i].taint.is_number) {
             stored.parts[i].taint.limits &= ~LIMIT_LOWER;
+            stored.parts[i].taint.is_parsed = true;
         }
     }
     if (stored.count) {
