@@ -60,23 +60,6 @@ static void add_definitions(Query *query, FileId file, GArray *candidates)
     }
 }
 
-/* Takes in the comment above, which often states what callers must uphold. */
-static Lines with_comment(const Query *query, Lines lines)
-{
-    const Facts *facts = program_facts(query->program, lines.file);
-    const Source *source = shelf_source(query->shelf, lines.file, NULL);
-    for (int taken = 0; source && lines.first > 1 && taken < 20; taken++) {
-        const char *above = source->text + source->lines[lines.first - 2];
-        above += strspn(above, " \t");
-        if (!facts_region_at(facts, REGION_COMMENT, above - source->text) &&
-            !g_str_has_prefix(above, "#[") && *above != '@') {
-            break;
-        }
-        lines.first--;
-    }
-    return lines;
-}
-
 bool look_def(Query *query, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
@@ -88,7 +71,7 @@ bool look_def(Query *query, GError **error G_GNUC_UNUSED)
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         cJSON *result = query_add(query, candidate->kind, candidate->lines.file, candidate->line);
         if (candidates->len <= MAX_SHOWN_WHOLE) {
-            query_set_lines(query, result, with_comment(query, candidate->lines));
+            query_set_lines(query, result, shelf_with_comment(query->shelf, candidate->lines));
         } else if (result) {
             json_set_number(result, "end_line", candidate->lines.last);
         }

@@ -7,6 +7,7 @@
 #include "rules/secrets.h"
 
 #define MAX_LINE_CHARS 160
+#define MAX_COMMENT_LINES 40
 
 struct Shelf {
     const Program *program;
@@ -42,6 +43,22 @@ char *shelf_line(Shelf *shelf, FileId file, uint32_t line)
     const Source *source = shelf_source(shelf, file, NULL);
     g_autofree char *text = source ? source_lines(source, line, line) : g_strdup("");
     return text_one_line(text, MAX_LINE_CHARS);
+}
+
+Lines shelf_with_comment(Shelf *shelf, Lines lines)
+{
+    const Facts *facts = program_facts(shelf->program, lines.file);
+    const Source *source = shelf_source(shelf, lines.file, NULL);
+    for (int taken = 0; source && lines.first > 1 && taken < MAX_COMMENT_LINES; taken++) {
+        const char *above = source->text + source->lines[lines.first - 2];
+        above += strspn(above, " \t");
+        if (!facts_region_at(facts, REGION_COMMENT, above - source->text) &&
+            !g_str_has_prefix(above, "#[") && *above != '@') {
+            break;
+        }
+        lines.first--;
+    }
+    return lines;
 }
 
 Lines lines_of_site(const Program *program, Site site)

@@ -24,6 +24,9 @@ typedef struct {
     uint32_t first, last;
 } Lines;
 
+/* Takes in the comment and attributes above, which often state what callers must uphold. */
+Lines shelf_with_comment(Shelf *shelf, Lines lines);
+
 Lines lines_of_site(const Program *program, Site site);
 Lines lines_of_function(const Program *program, FunctionId function);
 

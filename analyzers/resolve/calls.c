@@ -10,11 +10,6 @@
 /* A method with more implementations than this says nothing about any one of them. */
 #define MAX_OVERRIDES 256
 
-static const Unit *unit_of(const Program *program, FunctionId function)
-{
-    return &program->units[program->routines[function].file];
-}
-
 static const Op *site_op(const CallSite *site)
 {
     return &unit_of(site->program, site->caller)->facts->ops.at[site->op];

@@ -3,7 +3,7 @@
  *     modules.c    gives each file its module, and finds the module that an import names
  *     declare.c    makes a Symbol of everything declared
  *     hierarchy.c  links types to their bases, and methods to their overrides
- *     walk.c       follows each function's ops, while places.c gives each place a meaning
+ *     walk.c       follows each function's ops, with places.c, callees.c and uses.c
  *     calls.c      turns a callee's meaning into edges, which edges.c sorts
  *     origins.c    traces function pointers and shared cells back to where they were set
  *
@@ -162,6 +162,11 @@ static inline uint32_t list_length(const GPtrArray *list)
 static inline Namespace *namespace_of(Program *program, FileId file)
 {
     return &program->namespaces[program->units[file].family];
+}
+
+static inline const Unit *unit_of(const Program *program, FunctionId function)
+{
+    return &program->units[program->routines[function].file];
 }
 
 static inline Field *field_at(const Program *program, FieldId field)

@@ -50,11 +50,6 @@ static void trace_clear(Trace *trace)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
 
-static const Unit *unit_of(const Program *program, FunctionId function)
-{
-    return &program->units[program->routines[function].file];
-}
-
 static void push(Trace *trace, FunctionId function, OpId op, PlaceId place)
 {
     const Facts *facts = unit_of(trace->program, function)->facts;

@@ -27,6 +27,17 @@ static void take_symbol(Walk *walk, PlaceId place, Symbol *symbol)
     }
 }
 
+/* `@property`, `@cached_property` */
+static bool is_property(const Program *program, FunctionId method)
+{
+    const Unit *unit = unit_of(program, method);
+    Range attributes = program_function(program, method)->attributes;
+    return unit->family == LANGUAGE_PYTHON && attributes.count > 0 &&
+           g_str_has_suffix(
+               facts_text(unit->facts, unit->facts->attributes.at[attributes.first].name),
+               "property");
+}
+
 /* `x.len` and `x.len()` are one place, so it takes both the field and the method. */
 static bool take_member(Walk *walk, PlaceId place, Symbol *type, const char *name)
 {
@@ -39,6 +50,9 @@ static bool take_member(Walk *walk, PlaceId place, Symbol *type, const char *nam
     if (method) {
         meaning->named = method;
         meaning->receiver = type;
+    }
+    if (method && !field && is_property(walk->program, method->function)) {
+        meaning->shape = shape_of_result(walk->program, method->function);
     }
     return method || field;
 }
@@ -251,5 +265,13 @@ void place_learn(Walk *walk, PlaceId place, const Shape *shape)
     FieldId field = field_behind(walk, place);
     if (field != NONE && (kind == PLACE_FIELD || kind == PLACE_GLOBAL)) {
         field_at(walk->program, field)->symbol->shape = shape;
+    }
+}
+
+void place_carry(Walk *walk, PlaceId result, PlaceId source, const Shape *shape)
+{
+    place_learn(walk, result, shape);
+    if (is_variable(walk, result) && walk->unit->place_fields[result] == NONE) {
+        walk->unit->place_fields[result] = field_behind(walk, source);
     }
 }

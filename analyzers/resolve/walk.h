@@ -1,4 +1,4 @@
-/* The state of a walk through one function, shared by walk.c and places.c.
+/* The state of a walk through one function, shared by walk.c and its helpers.
  *
  * A place has one meaning for the whole function: the first that can be told. That is wrong for a
  * variable which holds values of two types in turn, and enough for nearly all real code. */
@@ -32,6 +32,16 @@ const Meaning *place_meaning(Walk *walk, PlaceId place);
 /* Gives a place that has none the type of a value assigned to it. */
 void place_learn(Walk *walk, PlaceId place, const Shape *shape);
 
+/* `result` is another way to reach `source`, or a part of it. */
+void place_carry(Walk *walk, PlaceId result, PlaceId source, const Shape *shape);
+
+/* callees.c: the edges of a call, and those to the functions that any op uses as values. */
+void follow_call(Walk *walk, OpId id);
+void note_function_values(Walk *walk, OpId id);
+
+/* uses.c */
+void note_field_uses(Walk *walk, OpId id);
+
 static inline const Place *place_at(const Walk *walk, PlaceId place)
 {
     return &walk->unit->facts->places.at[place];
@@ -47,4 +57,25 @@ static inline FieldId field_behind(const Walk *walk, PlaceId place)
 {
     FieldId field = place == NONE ? NONE : walk->unit->place_fields[place];
     return field == NAMES_FUNCTION ? NONE : field;
+}
+
+static inline const Op *op_at(const Walk *walk, OpId op)
+{
+    return &walk->unit->facts->ops.at[op];
+}
+
+static inline PlaceId operand(const Walk *walk, const Op *op, uint32_t position)
+{
+    return facts_operand(walk->unit->facts, op, position);
+}
+
+static inline const char *op_name(const Walk *walk, const Op *op)
+{
+    return facts_text(walk->unit->facts, op->name);
+}
+
+static inline bool is_variable(const Walk *walk, PlaceId place)
+{
+    return place != NONE && (place_at(walk, place)->kind == PLACE_LOCAL ||
+                             place_at(walk, place)->kind == PLACE_TEMPORARY);
 }

@@ -4,21 +4,25 @@
 
 #include "base/text.h"
 #include "llm/model.h"
+#include "rules/secrets.h"
 
+#define MAX_BODY_LINES 70
 #define MAX_LINE_BYTES 240
 #define MAX_GAPS_LISTED 5
 
 /* For a section's heading and its note of what was left out. */
 #define SECTION_OVERHEAD 45
+#define LEAST_TOKENS (3 * SECTION_OVERHEAD)
 
 /* In the order shown, which is that of their use to a reviewer. */
 static const struct {
     const char *title;
     const char *look_up; /* that gives the rest */
-    unsigned percent;    /* of the budget */
+    unsigned share;      /* of the budget, against the other sections that have entries */
     unsigned most;       /* entries; a long list is not read */
     void (*fill)(Section *section, const Subject *subject);
 } SECTIONS[] = {
+    {"What else the change touches", "refs NAME", 15, 8, section_change},
     {"Shortest chains of calls from where input enters", "callers NAME --depth 3", 9, 10,
      section_chains},
     {"Who else writes and reads the fields used here", "field NAME", 20, 20, section_fields},
@@ -57,6 +61,19 @@ void section_add(Section *section, GString *full, GString *terse)
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){{terse, full}};
     g_ptr_array_add(section->entries, entry);
+}
+
+void section_add_body(Section *section, const Subject *subject, GString *heading,
+                      FunctionId function)
+{
+    Lines lines = lines_of_function(subject->briefer->program, function);
+    Lines shown = {lines.file, lines.first, MIN(lines.last, lines.first + MAX_BODY_LINES)};
+    GString *full = g_string_append(g_string_new(heading->str), ":\n");
+    append_lines(full, subject, shown);
+    if (lines.last > shown.last) {
+        g_string_append_printf(full, "[it goes on to line %u]\n", lines.last);
+    }
+    section_add(section, full, g_string_append(heading, "; body left out\n"));
 }
 
 static gint64 cost_of(const GString *text)
@@ -152,32 +169,57 @@ static GString *preamble(const Subject *subject)
     return text;
 }
 
+/* The second round shares out what the first left, and the last gives it to whoever can use it. */
+static void share_out(const Section *sections, gint64 tokens)
+{
+    unsigned shares = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
+        shares += sections[i].entries->len > 0 ? SECTIONS[i].share : 0;
+    }
+    for (int round = 0; round < 3 && tokens > 0; round++) {
+        gint64 whole = tokens;
+        for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
+            if (sections[i].entries->len > 0) {
+                gint64 share = round < 2 ? whole * SECTIONS[i].share / shares : tokens;
+                tokens -= share - spend(&sections[i], share);
+            }
+        }
+    }
+}
+
 char *context_write(const Subject *subject, size_t tokens)
 {
     g_autoptr(GString) text = preamble(subject);
     gint64 left = (gint64)tokens - cost_of(text);
+    if (left < LEAST_TOKENS) {
+        return NULL;
+    }
     Section sections[G_N_ELEMENTS(SECTIONS)];
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
         sections[i] = (Section){g_ptr_array_new_with_free_func(entry_free), SECTIONS[i].most};
-        if (left >= 2 * SECTION_OVERHEAD) {
-            SECTIONS[i].fill(&sections[i], subject);
-            left -= sections[i].entries->len > 0 ? SECTION_OVERHEAD : 0;
+        SECTIONS[i].fill(&sections[i], subject);
+    }
+    /* In a small budget, headings could take all of it. The least useful sections go whole. */
+    bool dropped = false;
+    for (size_t i = 0, for_headings = left / 2; i < G_N_ELEMENTS(SECTIONS); i++) {
+        if (sections[i].entries->len > 0 && for_headings < SECTION_OVERHEAD) {
+            g_ptr_array_set_size(sections[i].entries, 0);
+            sections[i].unmade = 0;
+            dropped = true;
+        } else if (sections[i].entries->len > 0) {
+            for_headings -= SECTION_OVERHEAD;
+            left -= SECTION_OVERHEAD;
         }
     }
-    /* The second round shares out what the first left, and the last gives it to whoever can use it.
-     */
-    for (int round = 0; round < 3 && left > 0; round++) {
-        gint64 whole = left;
-        for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
-            gint64 share = round < 2 ? whole * SECTIONS[i].percent / 100 : left;
-            left -= share - spend(&sections[i], share);
-        }
-    }
+    static const char DROPPED[] = "\n[further context is left out for size]\n";
+    share_out(sections, left - llm_estimate_tokens(DROPPED));
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
         append_section(text, &sections[i], i);
         g_ptr_array_unref(sections[i].entries);
     }
-    return g_strdup(left < 0 ? "" : text->str);
+    g_string_append(text, dropped ? DROPPED : "");
+    secrets_mask(text->str);
+    return g_strdup(text->str);
 }
 
 void append_place(GString *text, const Subject *subject, FileId file, uint32_t line)

@@ -7,7 +7,7 @@
 #include "src/brief/subject.h"
 #include "src/brief/tallies.h"
 
-/* Empty when the budget allows nothing. The caller frees it. */
+/* NULL when the budget allows nothing. The caller frees it. */
 char *context_write(const Subject *subject, size_t tokens);
 
 typedef struct {
@@ -22,6 +22,10 @@ bool section_has_room(Section *section);
 /* Takes both. `terse` stands in for `full` where that does not fit, and may be NULL. */
 void section_add(Section *section, GString *full, GString *terse);
 
+/* An entry that shows a function's body under `heading`, which it takes. */
+void section_add_body(Section *section, const Subject *subject, GString *heading,
+                      FunctionId function);
+
 /* Appends "src/net.c:54". */
 void append_place(GString *text, const Subject *subject, FileId file, uint32_t line);
 
@@ -35,7 +39,8 @@ void append_use(GString *text, const Subject *subject, FunctionId function, uint
 /* Appends the lines, numbered. */
 void append_lines(GString *text, const Subject *subject, Lines lines);
 
-/* The sections: reach.c, state.c and helpers.c. */
+/* The sections. */
+void section_change(Section *section, const Subject *subject);
 void section_chains(Section *section, const Subject *subject);
 void section_callers(Section *section, const Subject *subject);
 void section_flows(Section *section, const Subject *subject);

@@ -2,7 +2,6 @@
 #include "src/brief/context.h"
 #include "src/brief/middleware.h"
 
-#define MAX_BODY_LINES 70
 #define MAX_MIDDLEWARE 3
 #define MAX_SIBLINGS_NAMED 4
 #define MAX_CHECKS_SHOWN 4
@@ -70,7 +69,6 @@ static void append_onward_calls(GString *text, const Subject *subject, FunctionI
 /* `via` is where middleware is put to use, or NULL for a helper that the subject calls. */
 static void add_helper(Section *section, const Subject *subject, FunctionId helper, const Call *via)
 {
-    Lines lines = lines_of_function(subject->briefer->program, helper);
     GString *terse = g_string_new("- ");
     append_function(terse, subject, helper);
     if (via) {
@@ -80,15 +78,7 @@ static void add_helper(Section *section, const Subject *subject, FunctionId help
     } else {
         append_onward_calls(terse, subject, helper);
     }
-    GString *full = g_string_new(terse->str);
-    g_string_append(terse, "; body left out\n");
-    g_string_append(full, ":\n");
-    append_lines(full, subject,
-                 (Lines){lines.file, lines.first, MIN(lines.last, lines.first + MAX_BODY_LINES)});
-    if (lines.last > lines.first + MAX_BODY_LINES) {
-        g_string_append_printf(full, "[it goes on to line %u]\n", lines.last);
-    }
-    section_add(section, full, terse);
+    section_add_body(section, subject, terse, helper);
 }
 
 void section_helpers(Section *section, const Subject *subject)

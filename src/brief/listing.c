@@ -42,21 +42,7 @@ static void mark_test(const Writer *writer, Lines lines, Span span)
     mark(writer, lines.first + shares_first, lines.last - shares_last, LINE_TEST);
 }
 
-/* A function's comment and attributes belong with it. */
-static uint32_t first_line_with_comment(const Writer *writer, const Facts *facts, uint32_t line)
-{
-    for (; line > 1 && line <= writer->source->line_count; line--) {
-        const char *above = writer->source->text + writer->source->lines[line - 2];
-        above += strspn(above, " \t");
-        if (!facts_region_at(facts, REGION_COMMENT, above - writer->source->text) &&
-            !g_str_has_prefix(above, "#[") && *above != '@') {
-            break;
-        }
-    }
-    return line;
-}
-
-static void mark_lines(const Writer *writer, const Program *program)
+static void mark_lines(const Writer *writer, Shelf *shelf, const Program *program)
 {
     const Target *target = writer->listing->target;
     const Facts *facts = program_facts(program, target->file);
@@ -64,8 +50,7 @@ static void mark_lines(const Writer *writer, const Program *program)
         const Function *function = &facts->functions.at[i];
         Lines lines = lines_of_site(program, (Site){target->file, function->span});
         if (!(function->flags & FUNCTION_TOP_LEVEL)) {
-            mark(writer, first_line_with_comment(writer, facts, lines.first) + 1, lines.last,
-                 LINE_IN_FUNCTION);
+            mark(writer, shelf_with_comment(shelf, lines).first + 1, lines.last, LINE_IN_FUNCTION);
         }
     }
     for (uint32_t i = 0; facts && i < facts->regions.count; i++) {
@@ -196,7 +181,7 @@ Listing *listing_new(Shelf *shelf, const Program *program, const Target *target,
     g_autoptr(GArray) removed = diff_removed_lines(diff);
     g_autofree uint8_t *flags = g_new0(uint8_t, source->line_count + 2);
     Writer writer = {listing, source, flags, room, removed};
-    mark_lines(&writer, program);
+    mark_lines(&writer, shelf, program);
     add_rows(&writer, true);
     if (listing->tokens > room) {
         add_rows(&writer, false);

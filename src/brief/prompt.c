@@ -228,7 +228,7 @@ char *prompt_write(Briefer *briefer, const Excerpt *excerpts, unsigned count, co
     size_t used = llm_estimate_tokens(text->str) + 2 * llm_estimate_tokens(CLOSING);
     size_t wanted = CLAMP(source * CONTEXT_PERCENT / 100, LEAST_CONTEXT, MOST_CONTEXT);
     g_autofree char *context = context_write(&subject, MIN(wanted, tokens - MIN(used, tokens)));
-    if (*context) {
+    if (context) {
         append_data(text, "context", "", context);
     } else {
         g_string_append(text, "\n[callers and other context are left out for size]\n");

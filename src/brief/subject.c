@@ -19,20 +19,6 @@ static Lines lines_of_excerpt(const Excerpt *excerpt)
     };
 }
 
-/* The functions that hold a changed row. */
-static GHashTable *changed_functions(const Program *program, const Excerpt *excerpt)
-{
-    GHashTable *changed = g_hash_table_new(NULL, NULL);
-    for (uint32_t i = 0; i < excerpt->rows.count; i++) {
-        const Row *row = listing_row(excerpt->listing, excerpt->rows.first + i);
-        if (row->changed) {
-            FunctionId id = program_function_at(program, excerpt->listing->target->file, row->line);
-            g_hash_table_add(changed, GUINT_TO_POINTER(id));
-        }
-    }
-    return changed;
-}
-
 unsigned subject_exposure(const Subject *subject, FunctionId function)
 {
     const Exposure *exposure = flows_exposure(subject->briefer->flows, function);
@@ -41,10 +27,37 @@ unsigned subject_exposure(const Subject *subject, FunctionId function)
     return WEIGHT_PLAIN + reached + tainted;
 }
 
-static void add_functions(Subject *subject, const Excerpt *excerpt, Lines shown)
+static void add_changes(Subject *subject, const Excerpt *excerpt)
+{
+    for (uint32_t i = 0; i < excerpt->rows.count; i++) {
+        const Row *row = listing_row(excerpt->listing, excerpt->rows.first + i);
+        if (row->changed) {
+            g_ptr_array_add(subject->changes, (void *)row);
+        }
+    }
+}
+
+/* A gate's targets are never grouped, so the changes are those of one file. */
+bool subject_changes(const Subject *subject, Lines lines)
+{
+    guint low = 0;
+    for (guint high = subject->changes->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (((const Row *)subject->changes->pdata[middle])->line < lines.first) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < subject->changes->len &&
+           ((const Row *)subject->changes->pdata[low])->line <= lines.last &&
+           lines.file == g_array_index(subject->lines, Lines, 0).file;
+}
+
+static void add_functions(Subject *subject, Lines shown)
 {
     const Program *program = subject->briefer->program;
-    g_autoptr(GHashTable) changed = changed_functions(program, excerpt);
+
     Range functions = program_file_functions(program, shown.file);
     for (FunctionId id = functions.first; id < functions.first + functions.count; id++) {
         Lines lines = lines_of_function(program, id);
@@ -52,7 +65,8 @@ static void add_functions(Subject *subject, const Excerpt *excerpt, Lines shown)
             (program_function(program, id)->flags & FUNCTION_TEST)) {
             continue;
         }
-        Focus focus = {id, g_hash_table_contains(changed, GUINT_TO_POINTER(id))
+        bool top_level = program_function(program, id)->flags & FUNCTION_TOP_LEVEL;
+        Focus focus = {id, !top_level && subject_changes(subject, lines)
                                ? WEIGHT_CHANGED
                                : subject_exposure(subject, id)};
         g_array_append_val(subject->functions, focus);
@@ -74,11 +88,12 @@ static int compare_weight_then_size(const void *a, const void *b, void *program)
 Subject subject_of_excerpts(Briefer *briefer, const Excerpt *excerpts, unsigned count)
 {
     Subject subject = {briefer, g_array_new(false, false, sizeof(Lines)),
-                       g_array_new(false, false, sizeof(Focus))};
+                       g_array_new(false, false, sizeof(Focus)), g_ptr_array_new()};
     for (unsigned i = 0; i < count; i++) {
         Lines lines = lines_of_excerpt(&excerpts[i]);
         g_array_append_val(subject.lines, lines);
-        add_functions(&subject, &excerpts[i], lines);
+        add_changes(&subject, &excerpts[i]);
+        add_functions(&subject, lines);
     }
     g_array_sort_with_data(subject.functions, compare_weight_then_size, (void *)briefer->program);
     return subject;
@@ -88,6 +103,7 @@ void subject_clear(Subject *subject)
 {
     g_array_unref(subject->lines);
     g_array_unref(subject->functions);
+    g_ptr_array_unref(subject->changes);
 }
 
 bool subject_shows(const Subject *subject, FileId file, uint32_t line)

@@ -31,8 +31,9 @@ typedef struct {
 
 typedef struct {
     Briefer *briefer;
-    GArray *lines;     /* of Lines, one for each excerpt */
-    GArray *functions; /* of Focus, the weightiest first; no tests */
+    GArray *lines;      /* of Lines, one for each excerpt */
+    GArray *functions;  /* of Focus, the weightiest first; no tests */
+    GPtrArray *changes; /* of const Row *: in a gate, the added and removed lines, in order */
 } Subject;
 
 Subject subject_of_excerpts(Briefer *briefer, const Excerpt *excerpts, unsigned count);
@@ -40,6 +41,7 @@ void subject_clear(Subject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
 
 bool subject_shows(const Subject *subject, FileId file, uint32_t line);
+bool subject_changes(const Subject *subject, Lines lines);
 bool subject_shows_function(const Subject *subject, FunctionId function);
 
 static inline const Focus *subject_focus(const Subject *subject, guint position)

@@ -205,6 +205,15 @@ def test_a_gate_shows_a_removed_check_beside_what_it_protected(project):
     ) in text
     assert "src/loop.c:12 in serve" in text
     assert "written at src/loop.c:9" in text
+    assert "a removed line called validate_name (src/names.c:1):\n1| int validate_name" in text
+
+
+def test_a_gate_shows_the_users_of_a_changed_constant_and_field(project):
+    project.write({**SERVER, "src/copy.c": "int fits(int n) { return n < MAX_NAME; }\n"})
+    old, new = (f"{n}\nstruct session {{\n    {t} slot" for n, t in ((64, "int"), (99, "long")))
+    (text,) = gate_prompts(project, "src/session.h", old, new)
+    assert "MAX_NAME is changed, and used at:\n  src/copy.c:1 in fits" in text
+    assert "fields used here:\n- session.slot:\n  written at src/loop.c:9" in text
 
 
 def test_a_gate_shows_removals_at_the_end_and_masks_them(project):
