@@ -93,6 +93,8 @@ checks:
   - {call: [MIN, min, min_t, CLAMP, clamp, fmin], at: result, for: numbers}
   - {call: [MAX, max, max_t], at: result, for: division-by-zero}
   - {call: [strlen, strnlen, wcslen], at: 1, for: [out-of-bounds-write]}
+  # A text file that names other files is mostly the user's own configuration.
+  - {call: [fgets, fgetws, getline, getdelim], unless: {3: stdin}, at: 1, for: [path-traversal, code-injection]}
   # A buffer that was allocated for a length is taken to hold it.
   - {call: [malloc, xmalloc, g_malloc, g_malloc0, OPENSSL_malloc, kmalloc, kzalloc], at: 1, for: [out-of-bounds-read, out-of-bounds-write]}
   - {call: [calloc, xcalloc], at: all, for: [out-of-bounds-read, out-of-bounds-write]}
