@@ -154,7 +154,11 @@ static PlaceId call(Lowering *l, const Node *node)
     if (node_is(template, "template_string")) {
         return tagged_template(l, node, template);
     }
-    bool constructs = node_is(node_field(node, "function"), "super");
+    if (text_is(l, part(node, 0), "resolve") && js_promised(l) != NONE) {
+        emit_copy(l, js_promised(l), lower_value(l, node_child(part(node, 1), 0)), node->span, 0);
+        return NONE;
+    }
+    bool constructs = node_is(part(node, 0), "super");
     return constructs ? lower_new(l, node) : lower_call(l, node);
 }
 

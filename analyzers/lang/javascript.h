@@ -21,6 +21,9 @@ Name js_type(Lowering *l, const Node *declaration);
 /* The name of a property, without the quotes that it may have. */
 Name js_key(Lowering *l, const Node *key);
 
+/* Within `new Promise((resolve) => ...)`, where the promise's value goes; else NONE. */
+PlaceId js_promised(Lowering *l);
+
 /* ---- javascript_modules.c ---- */
 
 Handler js_import;

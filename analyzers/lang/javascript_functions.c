@@ -2,6 +2,7 @@
 #include "analyzers/lang/javascript.h"
 
 #define MAX_KEY 64
+#define PROMISED "<promised>" /* a variable that no program can name */
 
 typedef struct {
     Name name; /* 0 for a closure */
@@ -198,6 +199,11 @@ static PlaceId named_function(Lowering *l, const Node *node, Naming naming)
     return value;
 }
 
+PlaceId js_promised(Lowering *l)
+{
+    return builder_find(l->builder, intern(l, PROMISED));
+}
+
 PlaceId js_function(Lowering *l, const Node *node)
 {
     Naming naming = naming_of(l, node);
@@ -209,6 +215,10 @@ PlaceId js_function(Lowering *l, const Node *node)
     }
     Body body;
     closure_begin(l, &body);
+    const Node *call = node_has_role(node->parent, "arguments") ? node->parent->parent : NULL;
+    if (text_is(l, node_field(call, "constructor"), "Promise")) {
+        builder_alias(l->builder, intern(l, PROMISED), body.result);
+    }
     lower_own_parameters(l, node);
     return closure_end(l, node, node_field(node, "body"));
 }

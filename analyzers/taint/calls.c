@@ -173,7 +173,15 @@ static void apply_propagator(Run *run, const Rule *rule, Value *result)
     Value value;
     value.count = 0;
     for (unsigned i = 0; i < run->op->operand_count; i++) {
-        if (selects(run, &rule->at, i)) {
+        if (!selects(run, &rule->at, i)) {
+            continue;
+        }
+        const Op *closure = closure_in(run, operand_at(run, i));
+        if (closure) {
+            Value returned;
+            value_read(run, facts_operand(run->facts, closure, 0), &returned);
+            value_add_all(&value, &returned);
+        } else {
             add_derived(run, i, &value);
         }
     }

@@ -55,6 +55,9 @@ static bool is_written_as(const Setting *setting, PlaceId place, const char *val
         if (!op || op->kind == OP_CONSTRUCT) {
             return op && !op->name && has_operand(facts, op, value);
         }
+        if (op->kind == OP_CLOSURE) {
+            return g_str_equal(value, "closure");
+        }
         bool joins = op->kind == OP_ARITH &&
                      (op_is_named(facts, op, "+") || op_is_named(facts, op, "format"));
         if (joins &&

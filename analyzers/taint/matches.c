@@ -76,7 +76,9 @@ static bool is_excepted(const Search *s, FunctionId id, PlaceId parameter, const
     const char *type = program_place_type(s->program, file, parameter);
     Range attributes = program_function(s->program, id)->attributes;
     for (GStrv name = rule->except; name && *name; name++) {
-        bool found = type && program_type_is(s->program, type, *name);
+        bool found = g_str_equal(*name, "pointer")
+                         ? facts->places.at[parameter].flags & PLACE_REFERENCE
+                         : type && program_type_is(s->program, type, *name);
         for (uint32_t i = attributes.first; i < attributes.first + attributes.count; i++) {
             found |= facts->attributes.at[i].parameter == parameter &&
                      g_str_has_suffix(facts_text(facts, facts->attributes.at[i].name), *name);

@@ -38,8 +38,8 @@ sources:
 
 entries:
   - {parameter_type: [http.Request, gin.Context, echo.Context, fiber.Ctx, macaron.Context], input: none, origin: an HTTP client}
-  # A binding middleware fills the form that a handler takes after its context.
-  - {passed_to: [.Post, .Put, .Patch], input: 2.., except: [Context, Request, ResponseWriter, Params], origin: an HTTP client}
+  # A binding middleware fills the form that a handler takes by value after its context.
+  - {passed_to: [.Post, .Put, .Patch], input: 2.., except: [pointer, Context, ResponseWriter], origin: an HTTP client}
   - {parameter_type: ssh.Session, input: none, origin: an SSH client}
   - {in: Unimplemented*Server, function: "*", input: 2, origin: a gRPC client}
   - set_in: [Command.Run, Command.RunE, Command.PreRun, Command.PreRunE, Command.PersistentPreRun,
@@ -129,6 +129,7 @@ propagators:
   - {call: [strings.TrimPrefix, strings.TrimSuffix, strings.Trim, strings.Split, strings.SplitN], from: 1}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
   - {in: *databases, call: [Query, QueryRow, Exec, Prepare, Raw, Where, And, Or, ID, Find, First], from: none}
+  - {in: *databases, call: [Get, First, Take], from: none, to: 1, replaces: true}
   - {call: [.QueryContext, .QueryRowContext, .ExecContext, .Where, .Context, .Do], from: none}
   - {in: os, call: [Open, OpenFile, Create, Stat, Lstat, ReadDir, CreateTemp], from: none}
   - {in: [exec, context], call: [Command, CommandContext, WithValue, WithTimeout, WithCancel], from: none}
@@ -161,8 +162,6 @@ checks:
   - {call: [filepath.IsLocal, fs.ValidPath, filepath.Rel], for: path-traversal}
   - {call: [strings.HasPrefix, strings.Contains], at: 1, for: [path-traversal, open-redirect, ssrf]}
   - {call: [strings.ContainsAny, strings.IndexAny, strings.ContainsFunc, strings.IndexFunc], at: 1, for: text}
-  # A record that was found by its key is the store's own.
-  - {in: *databases, call: [Get, First, Take, Exist], at: 1, for: text}
   - {call: [.MatchString, Regexp.Match, slices.Contains], for: text}
   - {call: [.IsLoopback, .IsPrivate], for: ssrf}
   - {call: min, at: result, for: numbers}

@@ -96,6 +96,8 @@ sinks:
 
 propagators:
   - {call: [.push, .unshift, .add], to: self}
+  - {call: &mappers [.map, .flatMap, .then], when: {1: closure}, from: self, to: 1}
+  - {call: *mappers, when: {1: closure}, from: 1}
   - {call: Map.set, from: 2, to: self}
   - {call: Object.assign, to: [1, result]}
   - {call: [.get, .split, .slice, .substring, .substr, .filter, .find], from: self}
