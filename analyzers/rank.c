@@ -162,21 +162,39 @@ static void rank_files(Ranking *ranking)
     }
 }
 
+typedef struct {
+    Survey *survey;
+    const char *cache_dir;
+} HistoryJob;
+
+static void *run_history(void *data)
+{
+    const HistoryJob *job = data;
+    history_survey(job->survey, job->cache_dir);
+    return NULL;
+}
+
+/* The code is measured while git works. */
+static void fill_survey(Survey *survey, const RankOptions *options)
+{
+    HistoryJob job = {survey, options->cache_dir};
+    GThread *history = options->use_history ? g_thread_new("history", run_history, &job) : NULL;
+    code_survey(survey);
+    if (options->steer) {
+        likeness_survey(survey, TERM_FOCUS, steer_focus_cues(options->steer));
+        likeness_survey(survey, TERM_LIKE, steer_patch_cues(options->steer));
+    }
+    if (history) {
+        g_thread_join(history);
+    }
+}
+
 Ranking *ranking_new(const Analysis *analysis, const RankOptions *options)
 {
     Ranking *ranking = g_new0(Ranking, 1);
     ranking->scheme = scheme_new();
     ranking->survey = survey_new(analysis, ranking->scheme);
-    code_survey(ranking->survey);
-    if (options->use_history) {
-        history_survey(ranking->survey, options->cache_dir);
-    }
-    if (options->steer && steer_focus_cues(options->steer)) {
-        likeness_survey(ranking->survey, TERM_FOCUS, steer_focus_cues(options->steer));
-    }
-    if (options->steer && steer_patch_cues(options->steer)) {
-        likeness_survey(ranking->survey, TERM_LIKE, steer_patch_cues(options->steer));
-    }
+    fill_survey(ranking->survey, options);
     rank_files(ranking);
     return ranking;
 }

@@ -1,11 +1,16 @@
 #include "analyzers/rank/code.h"
 
+#include <math.h>
+
 #include "analyzers/parallel.h"
 #include "analyzers/rank/vocabulary.h"
 #include "base/text.h"
 
 /* Added to the ops that a share is taken of, so that a one-line file is not all attack surface. */
 #define SPARE_OPS 20.0
+
+/* Of a read of the environment or the command line. */
+#define WEAK_INPUT_MERIT 0.15
 
 /* No file of a smaller tree is dear to read, whatever its share. */
 #define SMALL_TREE_LINES 30000
@@ -16,19 +21,43 @@ static double merit_of(double count)
     return count / (count + 10);
 }
 
+/* A tainted sink is better told as a flow, which knows how far it can be believed. */
+static double mark_merit(const Flows *flows, const Mark *mark)
+{
+    uint32_t work = mark->function == NONE ? 0 : flows_exposure(flows, mark->function)->tainted_ops;
+    if (mark->signal == SIGNAL_INPUT && !mark->tainted) {
+        return WEAK_INPUT_MERIT;
+    }
+    return (mark->tainted && mark->signal != SIGNAL_SINK ? 0.7 : 0.5) + 0.3 * merit_of(work);
+}
+
+static void describe_mark(Evidence *evidence, const Program *program, const Mark *mark)
+{
+    const Function *function =
+        mark->function == NONE ? NULL : program_function(program, mark->function);
+    if (mark->signal == SIGNAL_UNSAFE && function && !(function->flags & FUNCTION_TOP_LEVEL)) {
+        const Facts *facts = program_facts(program, program_function_file(program, mark->function));
+        evidence_describe(evidence, "%s, in `%s`", mark->text,
+                          facts_text(facts, function->qualified));
+    } else {
+        evidence_describe(evidence, "%s", mark->text);
+    }
+}
+
 /* The second use of one API adds a half, the third a third: or generated bindings would win. */
 static void add_marks(Survey *survey, FileId file)
 {
-    const GArray *marks = flows_marks(survey->analysis->flows, file);
+    const Flows *flows = survey->analysis->flows;
+    const GArray *marks = flows_marks(flows, file);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < marks->len; i++) {
         const Mark *mark = &g_array_index(marks, Mark, i);
         unsigned nth = GPOINTER_TO_UINT(g_hash_table_lookup(uses, mark->text)) + 1;
         g_hash_table_insert(uses, (char *)mark->text, GUINT_TO_POINTER(nth));
         Spot spot = {file, mark->function, mark->line};
-        double merit = mark->tainted ? 1 : 0.5;
-        evidence_describe(survey_add(survey, (Term)mark->signal, spot, 1.0 / nth, merit), "%s",
-                          mark->text);
+        describe_mark(
+            survey_add(survey, (Term)mark->signal, spot, 1.0 / nth, mark_merit(flows, mark)),
+            survey->analysis->program, mark);
         if (nth == 1) {
             survey_add(survey, TERM_VARIETY, spot, 1, 1);
         }
@@ -44,10 +73,13 @@ static double flow_strength(const Flow *flow)
     return (flow->checked ? 0.5 : 1) * (flow->weak ? 0.25 : 1) * (flow->guessed ? 0.5 : 1);
 }
 
-/* Among flows of one strength, a lead is the best example, and then the quickest to follow. */
+/* The best example is grave, and short enough to be followed by eye. The longer a flow, the
+ * likelier that one of its steps is an approximation of ours. */
 static double flow_merit(const Flow *flow)
 {
-    return flow_strength(flow) * (flow->lead ? 1 : 0.8) * (1 - merit_of(flow->hop_count) / 2);
+    double gravity = flow->lead || flow->bug_class->severity == SEVERITY_CRITICAL ? 1 : 0.4;
+    double nearness = flow->hops[0].file == flow_sink(flow)->file ? 1 : 0.6;
+    return sqrt(flow_strength(flow)) * gravity * nearness * (1 - merit_of(flow->hop_count));
 }
 
 static void add_flow(Survey *survey, const Flow *flow)
@@ -103,18 +135,24 @@ static void describe_reach(Evidence *evidence, const Subject *subject, const Exp
     }
 }
 
+/* 1 where input enters, falling with each call from there. */
+static double nearness_of(const Exposure *exposure)
+{
+    return exposure->distance == NONE || exposure->weak ? 0 : 1 - merit_of(exposure->distance);
+}
+
 static void add_exposure(const Subject *subject)
 {
     const Exposure *exposure =
         flows_exposure(subject->survey->analysis->flows, subject->heading.function);
     uint32_t ops = subject->function->ops.count;
     if (exposure->tainted_ops > 0 && exposure->origin) {
-        double merit = merit_of(exposure->tainted_ops) * (exposure->weak ? 0.5 : 1);
+        double merit = merit_of(exposure->tainted_ops) * (1 + nearness_of(exposure)) / 2;
         evidence_describe(add_share(subject, TERM_EXPOSURE, exposure->tainted_ops, merit),
                           "`%s` works on input from %s", subject->name, exposure->origin);
     }
-    if (exposure->distance != NONE && !exposure->weak && ops > 0) {
-        double nearness = 1 - merit_of(exposure->distance);
+    double nearness = nearness_of(exposure);
+    if (nearness > 0 && ops > 0) {
         double merit = merit_of(ops) / (1 + exposure->distance);
         describe_reach(add_share(subject, TERM_REACH, ops * nearness, merit), subject, exposure);
     }

@@ -4,9 +4,6 @@
 
 #include "analyzers/rank/words.h"
 
-/* A word in the path says as much as this many in the code. */
-#define PATH_COUNT 20
-
 static void cue_clear(void *cue)
 {
     g_free(((Cue *)cue)->text);
@@ -143,7 +140,10 @@ static int compare_sightings(const void *left, const void *right)
     if (a->function != b->function) {
         return a->function < b->function ? -1 : 1;
     }
-    return (a->cue > b->cue) - (a->cue < b->cue);
+    if (a->cue != b->cue) {
+        return a->cue < b->cue ? -1 : 1;
+    }
+    return (a->line > 0) - (b->line > 0);
 }
 
 /* The sort is stable, so the first line of each is kept. */
@@ -175,7 +175,7 @@ GArray *cues_find(const Cues *cues, const Analysis *analysis, FileId file)
     search_definitions(&search, facts);
     search_flows(&search, analysis->flows, file);
     look_up_words(&search, CUE_WORD, source_tree_file(analysis->tree, file)->path,
-                  (Sighting){NONE, NONE, 0, PATH_COUNT});
+                  (Sighting){NONE, NONE, 0, 1});
     merge_sightings(search.sightings);
     return search.sightings;
 }

@@ -30,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cues, cues_free)
 /* A cue given twice keeps its greater weight. */
 void cues_add(Cues *cues, CueKind kind, const char *text, double weight);
 
-/* The occurrences of one cue in one function. */
+/* The occurrences of one cue in one function, or in the path. */
 typedef struct {
     uint32_t cue;
     FunctionId function; /* NONE: in the path, or outside functions */

@@ -4,6 +4,7 @@
 
 #define CUES_IN_REASON 4
 #define CUES_IN_BRIEF 10
+#define LINES_PER_MENTION 100.0
 
 /* One file's sightings, and what each cue is worth. */
 typedef struct {
@@ -19,7 +20,7 @@ static const Sighting *sighting_at(const GArray *sightings, guint position)
 
 /* A cue's first occurrence earns a third of its worth, and no number of them earns more than all.
  */
-static double earned(double worth, uint32_t count)
+static double earned(double worth, double count)
 {
     return worth * count / (count + 2.0);
 }
@@ -71,14 +72,26 @@ static uint32_t *count_cues(const Cues *cues, const GArray *sightings)
     return counts;
 }
 
-static double file_value(const Match *match)
+/* What a file is named after is what it is about. */
+static double path_value(const Match *match)
+{
+    double value = 0;
+    for (guint i = 0; i < match->sightings->len; i++) {
+        const Sighting *sighting = sighting_at(match->sightings, i);
+        value += sighting->line == 0 ? match->worth[sighting->cue] : 0;
+    }
+    return value;
+}
+
+/* A long file mentions everything somewhere, so its mentions count for less. */
+static double file_value(const Match *match, uint32_t lines)
 {
     g_autofree uint32_t *counts = count_cues(match->cues, match->sightings);
     double spread = 0;
     for (guint cue = 0; cue < match->cues->all->len; cue++) {
-        spread += earned(match->worth[cue], counts[cue]);
+        spread += earned(match->worth[cue], counts[cue] / (1 + lines / LINES_PER_MENTION));
     }
-    return spread + run_value(match, best_run(match));
+    return spread + run_value(match, best_run(match)) + path_value(match);
 }
 
 static int compare_worth(const void *left, const void *right, void *worth)
@@ -206,12 +219,16 @@ static void add_match(Survey *survey, Term term, const Candidate *candidate, con
 
 void likeness_survey(Survey *survey, Term term, const Cues *cues)
 {
+    if (!cues || cues->all->len == 0) {
+        return;
+    }
     g_autoptr(GArray) candidates = find_candidates(survey, cues);
     g_autofree double *worth = cue_worth(cues, candidates);
     double top = 0;
     for (guint i = 0; i < candidates->len; i++) {
         Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        candidate->value = file_value(&(Match){cues, worth, candidate->sightings});
+        uint32_t lines = program_facts(survey->analysis->program, candidate->file)->lines.count;
+        candidate->value = file_value(&(Match){cues, worth, candidate->sightings}, lines);
         top = MAX(top, candidate->value);
     }
     for (guint i = 0; i < candidates->len; i++) {

@@ -5,7 +5,8 @@
 #include "analyzers/rank/survey.h"
 
 /* Adds to `term` an amount from 0 to 1, which the best match in the tree gets. A cue counts for
- * more the fewer files have it, and cues count for more when they meet in one function. */
+ * more the fewer files have it, and cues count for more when they meet in one function.
+ * `cues` may be NULL. */
 void likeness_survey(Survey *survey, Term term, const Cues *cues);
 
 /* Where a file matches, for people: "`memcpy` (line 10), `frame` (line 4)". NULL if it does not.

@@ -34,7 +34,7 @@ typedef struct {
 } Spot;
 
 /* Counts one thing found. Returns its file's Evidence if this is now the best example and so needs
- * describing, else NULL. Threads may add at once, each to a file of its own. */
+ * describing, else NULL. Threads may add at once, each to a file or a term of its own. */
 Evidence *survey_add(Survey *survey, Term term, Spot spot, double amount, double merit);
 
 /* For a term whose amount in a file is not the sum over its functions. */
