@@ -71,7 +71,8 @@ static void note_for_field(Run *run, StepId id, Assurance assurance)
             add_field_test(run, step->subject, assurance);
             return;
         }
-        id = step->previous;
+        /* What a callee tests, it tests for its own use. */
+        id = step->kind == STEP_PARAMETER ? 0 : step->previous;
     }
 }
 
