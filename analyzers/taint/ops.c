@@ -212,6 +212,9 @@ static void run_closure(Run *run)
     const Entry *given = op->result == NONE
                              ? NULL
                              : state_find(run->closures, plan_slot(run->plan, op->result)->cell);
+    if (op->result != NONE) { /* it may return input that it has captured */
+        run->live[cell_root(plan_slot(run->plan, op->result)->cell)] = true;
+    }
     for (unsigned i = 1; given && i < op->operand_count; i++) {
         Value value;
         value.count = 0;

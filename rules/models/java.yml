@@ -93,7 +93,7 @@ sinks:
     what: document
     lead: false
   - {call: [Pattern.compile, Pattern.matches], class: regex-injection, what: pattern}
-  - {call: [ByteBuffer.allocate, ByteBuffer.allocateDirect, Unsafe.allocateMemory, "new[]"], class: unbounded-allocation, what: size}
+  - {call: [ByteBuffer.allocate, ByteBuffer.allocateDirect, Unsafe.allocateMemory, "new[]"], class: unbounded-allocation, what: size, lead: parsed}
   - {in: Unsafe, call: [putByte, putInt, putLong, copyMemory, setMemory], class: out-of-bounds-write, what: address, lead: false}
   - {in: Unsafe, call: [getByte, getInt, getLong], class: out-of-bounds-read, what: address, lead: false}
 
@@ -117,7 +117,7 @@ sanitisers:
   - {type: [Integer, Long, Boolean, Double, BigDecimal, UUID, LocalDate], for: text}
   - {call: .replaceAll, when: {1: "[^*"}, for: text}
   - call: [Integer.parseInt, Integer.valueOf, Long.parseLong, Long.valueOf, Double.parseDouble,
-           Boolean.parseBoolean, UUID.fromString, LocalDate.parse, .digest, Hex.encodeHexString]
+           Boolean.parseBoolean, .readInt, .readLong, UUID.fromString, LocalDate.parse, .digest, Hex.encodeHexString]
     for: text
   - call: [Encode.forHtml, Encode.forHtmlAttribute, Encode.forJavaScript, .htmlEscape, .escapeHtml,
            .escapeHtml4, .escapeXml, .encodeForHTML, Jsoup.clean, .writeValueAsString, .toJson]
