@@ -31,7 +31,7 @@ def audit(project, provider, url, source=SAMPLE, model="small", **limits):
     return record, file
 
 
-@pytest.mark.parametrize("provider", ROUTES)
+@pytest.mark.parametrize("provider", ["chat", "anthropic", "openai"])
 def test_an_audit_completes_through_real_tool_calls(project, request, provider):
     """The chat template leads the model to a look-up, and then to an empty report."""
     server, base = ROUTES[provider]
@@ -39,8 +39,10 @@ def test_an_audit_completes_through_real_tool_calls(project, request, provider):
     assert (record["complete"], file["hunt"], record["usage"]["requests"]) == (True, "no_bug", 2)
 
 
-def test_unguided_nonsense_is_reported_truthfully(project, ollama):
-    record, file = audit(project, "ollama", ollama, model="plain")
+@pytest.mark.parametrize("model", ["small", "plain"])
+def test_nonsense_is_reported_truthfully(project, ollama, model):
+    """Ollama has no grammar to hold the model to a schema, and drops the calls that it mangles."""
+    record, file = audit(project, "ollama", ollama, model=model)
     assert min(record["usage"][key] for key in ("requests", "input_tokens", "output_tokens")) > 0
     if file["hunt"] == "incomplete":
         assert not record["complete"]
