@@ -34,8 +34,11 @@ sinks:
   - {syntax: pointer-offset, class: out-of-bounds-read, lead: false}
   - {syntax: division, class: division-by-zero}
   - {syntax: narrowing, class: integer-truncation}
-  - {syntax: [multiplication, shift], class: integer-overflow, lead: false}
-  - {syntax: assertion, class: panic, lead: false}
+  - {syntax: [addition, subtraction, multiplication], class: integer-overflow, lead: parsed}
+  - {syntax: shift, class: integer-overflow, lead: false}
+  - {syntax: loop-bound, class: denial-of-service, lead: parsed}
+  - {syntax: assertion, class: panic, lead: parsed}
+  - {call: [sleep, usleep, Sleep], class: denial-of-service, what: duration, lead: parsed}
 
   - {call: [memcpy, memmove, memset, mempcpy, bcopy, strncpy, strncat, wcsncpy, wmemcpy, CopyMemory], at: 3, class: out-of-bounds-write, what: size}
   - {call: [read, pread, recv, recvfrom, SSL_read, copy_from_user], at: 3, class: out-of-bounds-write, what: size}
@@ -52,8 +55,10 @@ sinks:
   - {call: [fprintf, vfprintf, fwprintf, vfwprintf, dprintf, sprintf, vsprintf, asprintf, vasprintf, syslog, vsyslog, err, errx], at: 2, class: format-string, what: format}
   - {call: [snprintf, vsnprintf, _snprintf, _vsnprintf, swprintf, vswprintf, _snwprintf, _vsnwprintf], at: 3, class: format-string, what: format}
   - {call: [system, popen, _popen, _wsystem, _wpopen, wordexp, WinExec, g_spawn_command_line_sync], class: command-injection, what: command}
-  - {call: [execl, execlp, execle, execv, execvp, execve, _execl, _execlp, _execv, _execvp], at: all, class: command-injection, what: command}
-  - {call: [posix_spawn, posix_spawnp, CreateProcessA, CreateProcessW, _spawnl, _spawnlp, _spawnv, _spawnvp], at: 2, class: command-injection, what: command}
+  - {call: [execl, execlp, execle, execv, execvp, execve, _execl, _execlp, _execv, _execvp, _wexecl, _wexeclp, _wexecv, _wexecvp], at: all, class: command-injection, what: command}
+  - {call: [posix_spawn, posix_spawnp, CreateProcessA, CreateProcessW], at: 2, class: command-injection, what: command}
+  - {call: [_spawnl, _spawnlp, _spawnv, _spawnvp, _wspawnl, _wspawnlp, _wspawnv, _wspawnvp], at: 2.., class: command-injection, what: command}
+  - {call: [putenv, _putenv, _wputenv, setenv], class: code-injection, what: variable}
   - {call: [dlopen, LoadLibrary, LoadLibraryA, LoadLibraryW], class: code-injection, what: path}
   - {call: [luaL_dostring, luaL_loadstring], at: 2, class: code-injection, what: code}
   - call: [fopen, freopen, open, creat, opendir, unlink, remove, rmdir, mkdir, chmod, chown, truncate, chdir,
@@ -63,7 +68,7 @@ sinks:
   - {call: [rename, link, symlink], at: [1, 2], class: path-traversal, what: path}
   - {call: [openat, unlinkat, mkdirat], at: 2, class: path-traversal, what: path}
   - {call: [sqlite3_exec, sqlite3_prepare, sqlite3_prepare_v2, mysql_query, mysql_real_query, PQexec, SQLExecDirect], at: 2, class: sql-injection, what: query}
-  - {call: [ldap_search_s, ldap_search_ext_s], at: 4, class: injection, what: filter}
+  - {call: [ldap_search_s, ldap_search_ext_s, ldap_search_ext_sA, ldap_search_ext_sW], at: 4, class: injection, what: filter}
   - {call: regcomp, at: 2, class: regex-injection, what: pattern}
 
 propagators:
@@ -100,7 +105,7 @@ checks:
   - {call: [calloc, xcalloc], at: all, for: [out-of-bounds-read, out-of-bounds-write]}
   - {call: [realloc, xrealloc, g_realloc], at: 2, for: [out-of-bounds-read, out-of-bounds-write]}
   - {call: [strcmp, strcasecmp, strncmp, strstr, strpbrk, strspn, fnmatch, regexec], for: text}
-  - {call: [__builtin_add_overflow, __builtin_mul_overflow, __builtin_sub_overflow, ckd_add, ckd_mul], for: integer-overflow}
+  - {call: [abs, labs, llabs, imaxabs, __builtin_add_overflow, __builtin_mul_overflow, __builtin_sub_overflow, ckd_add, ckd_mul], for: integer-overflow}
 
 signals:
   - {call: [gets, strcpy, strcat, sprintf, vsprintf, alloca], signal: unsafe, what: writes without a bound}

@@ -134,9 +134,7 @@ PlaceId c_call(Lowering *l, const Node *node)
         emit_assert(l, node, "assert", node_child(arguments, 0));
         return NONE;
     }
-    const CState *state = l->state;
-    Name name = node_is(callee, "identifier") ? name_of(l, callee) : 0;
-    Name synonym = GPOINTER_TO_UINT(g_hash_table_lookup(state->synonyms, GUINT_TO_POINTER(name)));
+    Name synonym = node_is(callee, "identifier") ? c_synonym(l, name_of(l, callee)) : 0;
     if (synonym || callee != part(node, 0)) {
         PlaceId place = synonym ? lookup(l, callee, synonym) : lower_value(l, callee);
         return emit_call(l, node, place, arguments, 0);
@@ -295,5 +293,6 @@ const Language LANG_C = {
     .prepare = c_prepare,
     .file = c_file,
     .parameter = c_parameter,
+    .resolve = c_resolve,
     .type_flags = c_type_flags,
 };

@@ -46,6 +46,12 @@ Name c_initialised_type(Lowering *l, const Node *list);
 /* preprocessor.c */
 Handler c_include, c_define, c_macro, c_conditional;
 
+/* The one name that a macro of this file stands for, or 0. */
+Name c_synonym(const Lowering *l, Name name);
+
+/* The variable that such a macro stands for, or NONE. */
+PlaceId c_resolve(Lowering *l, const Node *node, Name name);
+
 /* cpp.c */
 
 /* Splits `a::T::f` into the function's name, owner and qualified name, and declares `this`. */

@@ -125,10 +125,9 @@ static PlaceId lower_friend(Lowering *l, const Node *node)
 /* A member of a class from another file stays a global here, for the program to settle. */
 static PlaceId resolve_member(Lowering *l, const Node *node, Name name)
 {
-    (void)node;
     Name owner = builder_function(l->builder)->owner;
     if (!owner || member_kind(l, owner, name) != MEMBER_OF_OBJECT) {
-        return NONE;
+        return c_resolve(l, node, name);
     }
     PlaceId self = builder_find(l->builder, intern(l, "this"));
     return self == NONE ? NONE : builder_field(l->builder, self, name);

@@ -49,6 +49,19 @@ PlaceId c_define(Lowering *l, const Node *node)
     return NONE;
 }
 
+Name c_synonym(const Lowering *l, Name name)
+{
+    const CState *state = l->state;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(state->synonyms, GUINT_TO_POINTER(name)));
+}
+
+PlaceId c_resolve(Lowering *l, const Node *node, Name name)
+{
+    (void)node;
+    Name synonym = c_synonym(l, name);
+    return synonym ? builder_find(l->builder, synonym) : NONE;
+}
+
 PlaceId c_macro(Lowering *l, const Node *node)
 {
     define(l, DEFINITION_MACRO, node, name_of(l, node_field(node, "name")), 0, 0, NULL);
