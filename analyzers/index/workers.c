@@ -31,7 +31,6 @@ typedef struct {
     unsigned looks;
     unsigned stalled_looks;
     double first_seconds;
-    double last_seconds;
     GError *breach;
 } Watch;
 
@@ -45,13 +44,26 @@ static double processor_seconds(pid_t pid)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+static char *read_proc(pid_t pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
 /* RLIMIT_AS would end the worker without saying why, and does not work under a sanitiser. */
 static size_t resident_bytes(pid_t pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
-    g_autofree char *pages = NULL;
-    const char *second = g_file_get_contents(path, &pages, NULL, NULL) ? strchr(pages, ' ') : NULL;
-    return second ? g_ascii_strtoull(second, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+    g_autofree char *pages = read_proc(pid, "statm");
+    return g_ascii_strtoull(strchrnul(pages, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+/* As on a FIFO. One that waits for a processor or for the disk is in another state. */
+static bool is_asleep(pid_t pid)
+{
+    g_autofree char *status = read_proc(pid, "stat");
+    const char *after_name = strrchr(status, ')');
+    return after_name && g_str_has_prefix(after_name, ") S");
 }
 
 static bool is_within_limits(void *data)
@@ -62,9 +74,7 @@ static bool is_within_limits(void *data)
     if (watch->looks++ == 0) {
         watch->first_seconds = seconds;
     }
-    bool stalled = seconds > 0 && seconds == watch->last_seconds;
-    watch->stalled_looks = stalled ? watch->stalled_looks + 1 : 0;
-    watch->last_seconds = seconds;
+    watch->stalled_looks = is_asleep(watch->pid) ? watch->stalled_looks + 1 : 0;
 
     if (resident_bytes(watch->pid) > limits.memory) {
         return fail(&watch->breach, "parsing passed the memory limit of %zu MiB",

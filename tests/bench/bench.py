@@ -128,18 +128,28 @@ def memory(tree):
     return tree.cold(memory=True).memory / 1e6, tree.lines / 1e6
 
 
+def add_call(path, function):
+    """Puts a statement at the top of a function's body."""
+    lines = path.read_bytes().split(b"\n")
+    heading = range(function["line"] - 1, function["end_line"])
+    body = 1 + next(n for n in heading if lines[n].rstrip().endswith((b"{", b":")))
+    indent = lines[body].removesuffix(lines[body].lstrip())
+    path.write_bytes(b"\n".join([*lines[:body], indent + b"probe();", *lines[body:]]))
+
+
 def changed_clone(tree):
-    """A clone whose last commit indents the first line of the best-ranked file's best function."""
+    """A mapped clone, with one more commit that changes the best function of the best file."""
     clone = tree.scratch / "clone"
     if not clone.exists():
         tree.run("git", "clone", "--quiet", "--shared", "--no-checkout", tree.root, clone)
         commit = tree.run("git", "rev-parse", "HEAD").output.decode().strip()
-        tree.run("git", "checkout", "--quiet", commit, folder=clone, statuses=(0, 1))
+        tree.run("git", "update-ref", "--no-deref", "HEAD", commit, folder=clone)
+        tree.run("git", "read-tree", "HEAD", folder=clone)
+        # A mirror may lack its largest blobs; everything else is still written.
+        tree.run("git", "checkout-index", "--all", "--index", folder=clone, statuses=(0, 1))
         tree.run(BUGS, "--rank-only", "--cache-dir", tree.scratch / "warm", folder=clone)
         file = next(file for file in tree.files if file["functions"])
-        lines = (clone / file["path"]).read_bytes().split(b"\n")
-        lines[file["functions"][0]["line"] - 1] += b" "
-        (clone / file["path"]).write_bytes(b"\n".join(lines))
+        add_call(clone / file["path"], file["functions"][0])
         identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
         tree.run("git", *identity, "commit", "-qm", "Change", file["path"], folder=clone)
     return clone

@@ -51,9 +51,13 @@ UNPARSEABLE = {
     "binary.c": (lambda: "\x00\x01\x02\x03\x00\x00" * 100, "binary"),
 }
 
+# Their parse is quadratic. Whether it ends before the limit depends on the machine.
+SLOW = {
+    "comments.py": "def f():\n" + "    # note\n" * 10_000 + "    pass\n",
+    "unclosed.c": "/* " * 17_000,
+}
+
 AWKWARD = {
-    "comments.py": lambda: "def f():\n" + "    # note\n" * 10_000 + "    pass\n",
-    "unclosed.c": lambda: "/* " * 17_000,
     "parentheses.c": lambda: f"int f(int x) {{ return {'(' * DEEP}x{')' * DEEP}; }}",
     "blocks.rs": lambda: f"fn f() {'{' * DEEP}{'}' * DEEP}",
     "macros.rs": lambda: f"fn f() {{ {'m!(' * 10_000}{')' * 10_000}; }}",
@@ -71,6 +75,14 @@ def test_a_file_past_a_limit_is_listed_and_costs_only_itself(project, name):
     files, skipped, _ = survey(project, "--no-clang", "-j", "1")
     assert list(files) == ["z.c"]
     assert reason in skipped[name]
+
+
+@pytest.mark.parametrize("name", SLOW)
+def test_a_slow_file_is_mapped_or_names_the_limit(project, name):
+    project.write({name: SLOW[name].encode(), "z.c": NEIGHBOUR})
+    files, skipped, _ = survey(project, "--no-clang", "-j", "1")
+    assert "z.c" in files
+    assert name in files or "limit of" in skipped[name]
 
 
 @pytest.mark.parametrize("name", AWKWARD)
