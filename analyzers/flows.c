@@ -195,8 +195,13 @@ static Reach reach_of_line(const Flows *flows, Hop *hop)
     Reach best = {0};
     for (FunctionId id = functions.first; id < functions.first + functions.count; id++) {
         const Reach *reach = flows->solution->reach->pdata[id];
-        Range ops = program_function(flows->program, id)->ops;
-        for (uint32_t i = 0; reach && i < ops.count; i++) {
+        const Function *function = program_function(flows->program, id);
+        if (!reach || hop->line < facts_line(facts, function->span.start) ||
+            hop->line > facts_line(facts, function->span.end)) {
+            continue;
+        }
+        Range ops = function->ops;
+        for (uint32_t i = 0; i < ops.count; i++) {
             if (reach[i].danger > best.danger &&
                 facts_line(facts, facts->ops.at[ops.first + i].span.start) == hop->line) {
                 best = reach[i];

@@ -214,15 +214,25 @@ static void mark_declaration(const Marker *m, FunctionId id, const Function *fun
     }
 }
 
+/* Ops stand nearly in the order of the text, which is near enough to search by. */
 static bool is_span_reached(const Marker *m, FunctionId id, Span span)
 {
     if (id == NONE || !m->solution->reach->pdata[id]) {
         return false;
     }
     Range ops = program_function(m->program, id)->ops;
-    for (OpId i = ops.first; i < ops.first + ops.count; i++) {
-        uint32_t start = m->facts->ops.at[i].span.start;
-        if (start >= span.start && start < span.end && reach_of(m, id, i)->step) {
+    OpId low = ops.first;
+    for (OpId high = ops.first + ops.count; low < high;) {
+        OpId middle = low + (high - low) / 2;
+        if (m->facts->ops.at[middle].span.end <= span.start) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (OpId i = low; i < ops.first + ops.count && m->facts->ops.at[i].span.start < span.end;
+         i++) {
+        if (m->facts->ops.at[i].span.start >= span.start && reach_of(m, id, i)->step) {
             return true;
         }
     }

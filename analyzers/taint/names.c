@@ -14,6 +14,24 @@ static void append_dotted(GString *out, const char *path, size_t length)
     }
 }
 
+static GHashTable *bases_new(const Facts *facts)
+{
+    GHashTable *table = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (uint32_t i = 0; i < facts->definitions.count; i++) {
+        const Definition *base = &facts->definitions.at[i];
+        if (base->kind != DEFINITION_BASE) {
+            continue;
+        }
+        GPtrArray *bases = g_hash_table_lookup(table, GUINT_TO_POINTER(base->owner));
+        if (!bases) {
+            bases = g_ptr_array_new();
+            g_hash_table_insert(table, GUINT_TO_POINTER(base->owner), bases);
+        }
+        g_ptr_array_add(bases, (char *)facts_text(facts, base->name));
+    }
+    return table;
+}
+
 Names *names_new(const Program *program, const Rules *rules, FileId file)
 {
     const Facts *facts = program_facts(program, file);
@@ -25,6 +43,7 @@ Names *names_new(const Program *program, const Rules *rules, FileId file)
         .facts = facts,
         .language = rule_language(language_name(facts->language)),
         .imports = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .bases = bases_new(facts),
         .scratch = g_string_new(NULL),
         .found = g_ptr_array_new(),
     };
@@ -43,6 +62,7 @@ Names *names_new(const Program *program, const Rules *rules, FileId file)
 void names_free(Names *names)
 {
     g_hash_table_unref(names->imports);
+    g_hash_table_unref(names->bases);
     g_string_free(names->scratch, true);
     g_ptr_array_unref(names->found);
     g_free(names);
@@ -274,12 +294,11 @@ const GPtrArray *names_match_type(Names *names, Subject subject, const char *typ
     return names->found;
 }
 
-static bool has_base_like(const Facts *facts, Name owner, const char *glob)
+static bool has_base_like(const Names *names, Name owner, const char *glob)
 {
-    for (uint32_t i = 0; i < facts->definitions.count; i++) {
-        const Definition *base = &facts->definitions.at[i];
-        if (base->kind == DEFINITION_BASE && base->owner == owner &&
-            g_pattern_match_simple(glob, last_name(facts_text(facts, base->name)))) {
+    const GPtrArray *bases = g_hash_table_lookup(names->bases, GUINT_TO_POINTER(owner));
+    for (unsigned i = 0; bases && i < bases->len; i++) {
+        if (g_pattern_match_simple(glob, last_name(bases->pdata[i]))) {
             return true;
         }
     }
@@ -298,7 +317,7 @@ static bool function_belongs(const Names *names, const Function *function, const
         return false;
     }
     if (strchr(wanted, '*')) {
-        return has_base_like(facts, function->owner, wanted);
+        return has_base_like(names, function->owner, wanted);
     }
     if (g_str_equal(owner, wanted) || g_str_equal(facts_text(facts, function->trait), wanted)) {
         return true;

@@ -13,6 +13,7 @@ typedef struct {
     const Facts *facts;
     uint32_t language;   /* see rule_language() */
     GHashTable *imports; /* alias -> the path that it stands for, with dots */
+    GHashTable *bases;   /* a type's Name -> a GPtrArray of the names that it extends */
     /* For the function being searched: the op that assigns each place, from `first_place` on. */
     const OpId *definitions;
     PlaceId first_place;

@@ -98,6 +98,17 @@ static bool is_negative(const Run *run, PlaceId place)
            (op && op->operand_count == 1 && op_is_named(run->facts, op, "-"));
 }
 
+/* C's `&table[i]` touches no memory. */
+static Syntax syntax_of_index(const Run *run)
+{
+    OpId user = run->op->result == NONE ? NONE : plan_slot(run->plan, run->op->result)->last_use;
+    if (user != NONE && run->facts->ops.at[user].kind == OP_ADDRESS &&
+        language_is_c(run->facts->language)) {
+        return SYNTAX_POINTER_OFFSET;
+    }
+    return run->op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX;
+}
+
 static void run_index(Run *run)
 {
     const Op *op = run->op;
@@ -116,7 +127,7 @@ static void run_index(Run *run)
         return;
     }
     if (run_is_live(run, key) && base != NONE && !is_map(run, base)) {
-        sink_check_syntax(run, op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX, key);
+        sink_check_syntax(run, syntax_of_index(run), key);
     }
     const Op *outer = op->flags & OP_WRITE ? plan_definition(run->plan, base, op) : NULL;
     if (outer && outer->kind == OP_INDEX && !place_is_literal(run->facts, key)) {
@@ -151,8 +162,8 @@ static void run_cast(Run *run)
         if (value.parts[i].cell) {
             continue;
         }
-        if (run->op->flags & OP_NARROWING ||
-            (number.width && taint->is_number && number.width < taint->width)) {
+        if (run->op->flags & OP_NARROWING || (number.width && !(number.flags & NUMBER_POINTER) &&
+                                              taint->is_number && number.width < taint->width)) {
             sink_check_syntax(run, SYNTAX_NARROWING, run_operand(run, 0));
         }
         if (number.flags & NUMBER_POINTER) {

@@ -154,8 +154,12 @@ static Cell find_cell(const Plan *plan, GHashTable *unions, PlaceId id)
     Cell path = 0;
     for (int i = 0; i < MAX_CHAIN && plan_slot(plan, id)->above != NONE; i++) {
         const Place *place = plan_place(plan, id);
-        if (place->kind == PLACE_FIELD && !is_union(plan, unions, place->parent)) {
-            path = cell_extend(path_of_name(facts_text(plan->facts, place->name)), path);
+        if (place->kind == PLACE_FIELD) {
+            /* The numbers and pointers of a union overlap. Its structs are alternatives. */
+            bool overlaps =
+                plan_slot(plan, id)->number.flags && is_union(plan, unions, place->parent);
+            path = cell_extend(path_of_name(overlaps ? "" : facts_text(plan->facts, place->name)),
+                               path);
         }
         id = plan_slot(plan, id)->above;
     }

@@ -7,7 +7,7 @@
 #define RECENT_STEPS 2048
 #define MAX_NESTING 2   /* of helpers whose insides a path shows */
 #define MAX_DETAILED 24 /* steps, after which it shows no more insides */
-#define MAX_STEPS 48    /* after which it skips to the source */
+#define MAX_STEPS 48
 
 struct Trail {
     const Program *program;
@@ -37,7 +37,10 @@ const Step *trail_step(const Trail *trail, StepId step)
 StepId trail_add(Trail *trail, Step step)
 {
     if (step.previous) {
-        step.source = trail_step(trail, step.previous)->source;
+        const Step *previous = trail_step(trail, step.previous);
+        step.source = previous->source;
+        step.length = MIN(previous->length + 1, MAX_STEPS);
+        step.previous = previous->length < MAX_STEPS ? step.previous : previous->previous;
     }
     uint32_t hash =
         identity_mix(step.previous + step.kind, (uint64_t)step.function << 32 | step.offset);
@@ -64,7 +67,7 @@ static void write_place(GString *note, const char *before, const Facts *facts, P
 
 static void write_note(const Program *program, const Facts *facts, const Step *step, GString *note)
 {
-    switch (step->kind) {
+    switch ((StepKind)step->kind) {
     case STEP_SOURCE:
         write_place(note, "", facts, step->subject);
         g_string_append_printf(note, " %s input from %s",
@@ -102,9 +105,7 @@ static GPtrArray *collect(const Trail *trail, StepId id)
     unsigned depth = 0;
     while (id) {
         const Step *step = trail_step(trail, id);
-        if (path->len < MAX_STEPS || !step->previous) {
-            g_ptr_array_add(path, (Step *)step);
-        }
+        g_ptr_array_add(path, (Step *)step);
         id = step->previous;
         if (step->inner && depth < MAX_NESTING && path->len < MAX_DETAILED) {
             callers[depth++] = step->previous;

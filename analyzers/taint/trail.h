@@ -24,7 +24,8 @@ typedef struct {
     FunctionId function;
     uint32_t offset; /* in the function's file */
     uint32_t subject;
-    StepKind kind;
+    uint16_t kind;   /* StepKind */
+    uint16_t length; /* of the path so far */
 } Step;
 
 typedef struct Trail Trail;
@@ -32,7 +33,8 @@ typedef struct Trail Trail;
 Trail *trail_new(const Program *program);
 void trail_free(Trail *trail);
 
-/* `source` is inherited from the previous step, if there is one. */
+/* Fills in `source` and `length` from the previous step, if there is one. A path that has grown too
+ * long keeps its beginning and its last step. */
 StepId trail_add(Trail *trail, Step step);
 
 /* Lasts until the next step is added. */
