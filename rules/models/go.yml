@@ -146,6 +146,7 @@ sanitisers:
   - call: [html.EscapeString, template.HTMLEscapeString, template.JSEscapeString, json.Marshal,
            Policy.Sanitize, Policy.SanitizeBytes]
     for: cross-site-scripting
+  - {call: [strings.Replace, strings.ReplaceAll], when: {3: "&lt;"}, for: cross-site-scripting}
   - {call: [filepath.Base, path.Base, filepath.Ext, path.Ext, securejoin.SecureJoin], for: path-traversal}
   - {call: [path.Clean, filepath.Clean, path.Join, filepath.Join], when: {1: /}, for: path-traversal}
   - {call: [strings.Replace, strings.ReplaceAll], when: {2: /}, for: path-traversal}

@@ -13,7 +13,7 @@ sources:
   - {call: [.getOriginalFilename, .getSubmittedFileName], origin: an HTTP client}
   - {call: [Socket.getInputStream, DatagramPacket.getData], origin: a network peer}
   - {call: [SocketChannel.read, DatagramChannel.receive], to: 1, origin: a network peer}
-  - {in: [ZipEntry, JarEntry, ArchiveEntry, TarArchiveEntry, ZipArchiveEntry], call: getName, origin: an archive}
+  - {in: [ZipEntry, ArchiveEntry, TarArchiveEntry, ZipArchiveEntry], call: getName, origin: an archive}
   - {field: System.in, origin: standard input, weak: true}
   - {call: [System.getenv, System.getProperty], origin: the environment, weak: true}
 
@@ -122,6 +122,7 @@ sanitisers:
   - call: [Encode.forHtml, Encode.forHtmlAttribute, Encode.forJavaScript, .htmlEscape, .escapeHtml,
            .escapeHtml4, .escapeXml, .encodeForHTML, Jsoup.clean, .writeValueAsString, .toJson]
     for: cross-site-scripting
+  - {call: [.replace, .replaceAll], when: {2: "&lt;"}, for: cross-site-scripting}
   - {call: URLEncoder.encode, for: [cross-site-scripting, open-redirect, ssrf, path-traversal]}
   - {call: [FilenameUtils.getName, File.getName, Path.getFileName], for: path-traversal}
   - {call: [.encodeForLDAP, LdapEncoder.filterEncode], for: injection}

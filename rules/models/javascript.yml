@@ -117,6 +117,7 @@ sanitisers:
   - call: [escape-html, he.encode, he.escape, lodash.escape, validator.escape, dompurify.sanitize,
            DOMPurify.sanitize, sanitize-html, xss, JSON.stringify]
     for: cross-site-scripting
+  - {call: [.replace, .replaceAll], when: {1: [<, "/*<*/g"]}, for: cross-site-scripting}
   - {call: [path.basename, path.extname, sanitize-filename], for: path-traversal}
   - {call: [shell-quote.quote, shell-escape], for: command-injection}
   - {call: [mysql.escape, mysql2.escape, sqlstring.escape, $connection.escape, $pool.escape, .escapeId, .escapeIdentifier, .escapeLiteral], for: sql-injection}

@@ -158,6 +158,7 @@ sanitisers:
            html.conditional_escape, bleach.clean, nh3.clean, json.dumps]
     for: cross-site-scripting
   - {call: [parse.quote, parse.quote_plus, parse.urlencode], for: [cross-site-scripting, open-redirect, ssrf]}
+  - {call: .replace, when: {2: "&lt;"}, for: cross-site-scripting}
   - {call: [shlex.quote, shlex.join], for: command-injection}
   - {call: [path.basename, utils.secure_filename, .safe_join, text.get_valid_filename, text.slugify], for: path-traversal}
   - {call: [sql.Identifier, sql.Literal, .quote_name, .where, .values, .order_by], for: sql-injection}
