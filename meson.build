@@ -4,7 +4,7 @@ project('bugs', 'c', version: '0.1.0', meson_version: '>= 0.61',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat-security',
-  '-Wno-missing-field-initializers',
+  '-Wno-missing-field-initializers', '-fno-semantic-interposition',
   '-DBUGS_VERSION="@0@"'.format(meson.project_version()),
   language: 'c')
 
@@ -12,7 +12,8 @@ top = include_directories('.')
 base_dep = subproject('base').get_variable('base_dep')
 grammars = subproject('grammars')
 grammars_dep = grammars.get_variable('grammars_dep')
-embed = [find_program('python3'), files('scripts/embed.py')]
+python = find_program('python3')
+embed = [python, files('scripts/embed.py')]
 
 subdir('rules')
 subdir('analyzers')
@@ -28,6 +29,8 @@ if clang_helper_sources.length() > 0
              dependencies: [base_dep, libclang_dep], install: true,
              install_dir: get_option('libexecdir') / 'bugs', install_rpath: libclang_dir)
 endif
+
+subdir('packaging')
 
 if get_option('tests')
   subdir('tests')

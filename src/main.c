@@ -1,5 +1,6 @@
 #include <signal.h>
 
+#include "src/assets.h"
 #include "src/cmd/cmd.h"
 #include "src/output.h"
 #include "src/progress.h"
@@ -17,8 +18,8 @@ static Status run(char **argv, GError **error)
         return STATUS_USAGE;
     }
     if (options->help || options->version) {
-        g_autofree char *text =
-            options->help ? options_help() : g_strdup("bugs " BUGS_VERSION "\n");
+        const char *text =
+            options->help ? embedded_text(ASSETS, "help.txt") : "bugs " BUGS_VERSION "\n";
         return output_print(text, error) ? STATUS_OK : STATUS_USAGE;
     }
     progress_start(options->quiet, options->verbose);

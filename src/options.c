@@ -5,10 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analyzers/look.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "src/assets.h"
 
 #define DEFAULT_TOP 25
 #define MAX_WORKERS 256
@@ -309,17 +307,6 @@ void options_free(Options *options)
     g_strfreev(options->scopes);
     g_strfreev(options->verdicts);
     g_free(options);
-}
-
-char *options_help(void)
-{
-    GString *help = g_string_new(embedded_text(ASSETS, "help.txt"));
-    g_string_append(help, "\nLook-ups:\n");
-    for (const LookVerb *verb = LOOK_VERBS; verb->name; verb++) {
-        g_autofree char *usage = g_strconcat(verb->name, " ", verb->argument, NULL);
-        g_string_append_printf(help, "  %-23s %s\n", usage, verb->summary);
-    }
-    return g_string_free(help, false);
 }
 
 char *options_cache(const Options *options, const char *name)

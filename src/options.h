@@ -78,8 +78,5 @@ Options *options_parse(char **argv, GError **error);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
-/* The text of --help. */
-char *options_help(void);
-
 /* A folder of that name in the cache, or NULL with --no-cache. */
 char *options_cache(const Options *options, const char *name);

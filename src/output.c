@@ -76,7 +76,7 @@ bool output_print_source(const char *text, GError **error)
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *raw = *line;
-        *line = text_printable(raw);
+        *line = text_for_log(raw);
     }
     g_autofree char *safe = g_strjoinv("\n", lines);
     return output_print(safe, error);

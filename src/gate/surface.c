@@ -131,6 +131,13 @@ static void describe_marks(const Gate *gate, const Touched *touched, cJSON *surf
 
 /* Entry points */
 
+/* A function that is merely public is an entry point to the ranking, but no news to a reviewer. */
+static const char *entry_of(const Flows *flows, FunctionId function)
+{
+    const Exposure *exposure = flows_exposure(flows, function);
+    return exposure->weak ? NULL : exposure->entry;
+}
+
 static bool was_entry(Gate *gate, const char *path, const char *qualified)
 {
     const Side *before = gate_before(gate);
@@ -139,7 +146,7 @@ static bool was_entry(Gate *gate, const char *path, const char *qualified)
     for (unsigned i = 0; namesakes && i < namesakes->len; i++) {
         FunctionId id = g_array_index(namesakes, FunctionId, i);
         FileId file = program_function_file(before->analysis->program, id);
-        if (flows_exposure(before->analysis->flows, id)->entry &&
+        if (entry_of(before->analysis->flows, id) &&
             g_str_equal(source_tree_file(before->analysis->tree, file)->path,
                         gate_old_path(gate, path))) {
             return true;
@@ -177,7 +184,7 @@ static void describe_entries(Gate *gate, cJSON *surface)
 {
     const Analysis *analysis = gate->audit->map->analysis;
     for (FunctionId id = 0; id < program_function_count(analysis->program); id++) {
-        const char *entry = flows_exposure(analysis->flows, id)->entry;
+        const char *entry = entry_of(analysis->flows, id);
         if (!entry || !may_be_new_entry(gate, id)) {
             continue;
         }

@@ -81,14 +81,11 @@ static void item(Page *page, const char *label, const char *text, const char *co
     if (code && *code) {
         g_autofree char *safe = text_for_log(code);
         g_autofree char *fence = fence_for(safe, 3);
-        g_string_append_printf(page->out, "\n  %s\n  %s%s\n  %s", fence,
-                               g_str_has_prefix(safe, "::") ? "\\" : "", safe, fence);
+        g_string_append_printf(page->out, "\n  %s\n  %s\n  %s", fence, safe, fence);
     }
     g_string_append_c(page->out, '\n');
 }
 
-/* Unnumbered lines are for copying, so they lose their margin unless a CI runner would obey them.
- */
 static void code(Page *page, const char *text, unsigned first, unsigned marked)
 {
     g_auto(GStrv) lines = page_code_lines(text, first, marked);
@@ -96,8 +93,7 @@ static void code(Page *page, const char *text, unsigned first, unsigned marked)
     page_break(page);
     g_string_append_printf(page->out, "%s\n", fence);
     for (char **line = lines; *line; line++) {
-        bool bare = !first && !g_str_has_prefix(*line + strspn(*line, "| \t"), "::");
-        g_string_append_printf(page->out, "%s\n", *line + (bare ? 2 : 0));
+        g_string_append_printf(page->out, "%s\n", *line);
     }
     g_string_append_printf(page->out, "%s\n\n", fence);
 }

@@ -26,7 +26,7 @@ GStrv page_code_lines(const char *text, unsigned first, unsigned marked)
         g_autofree char *safe = text_for_log(raw);
         lines[i] = first ? g_strdup_printf("%c %*u | %s%s", first + i == marked ? '>' : ' ', digits,
                                            first + i, safe, cut ? "…" : "")
-                         : g_strconcat("| ", safe, NULL);
+                         : g_strdup(safe);
     }
     return lines;
 }

@@ -31,12 +31,10 @@ static void paint(Page *page, const char *color, const char *safe)
     }
 }
 
-/* A CI runner obeys a line that starts with "::", so no text of the record may start one so. */
 static char *safe_line(const char *text)
 {
     g_autofree char *line = text_one_line(text, 0);
-    g_autofree char *safe = text_for_log(line);
-    return g_strconcat(g_str_has_prefix(safe, "::") ? "\\" : "", safe, NULL);
+    return text_for_log(line);
 }
 
 static void put(Page *page, const char *color, const char *text)
@@ -103,7 +101,7 @@ static void code(Page *page, const char *text, unsigned first, unsigned marked)
     g_auto(GStrv) lines = page_code_lines(text, first, marked);
     for (char **line = lines; *line; line++) {
         g_string_append(page->out, first ? "  " : "    ");
-        paint(page, **line == '>' ? BOLD : NULL, *line);
+        paint(page, first && **line == '>' ? BOLD : NULL, *line);
         g_string_append_c(page->out, '\n');
     }
 }

@@ -32,7 +32,7 @@ parts = {
 
 # Assertions stay on: they turn a scanner's buffer overflow into the clean death of a worker.
 flags = ['-w', '-O2', '-g0', '-fno-sanitize=all', '-UNDEBUG', '-D_POSIX_C_SOURCE=200112L',
-         '-D_DEFAULT_SOURCE', '-I' + runtime / 'include']
+         '-D_DEFAULT_SOURCE', '-fno-semantic-interposition', '-I' + runtime / 'include']
 libraries = []
 foreach name, part : parts
   sources = []
@@ -48,3 +48,8 @@ endforeach
 
 grammars_dep = declare_dependency(link_with: libraries,
                                   compile_args: ['-isystem' + runtime / 'include'])
+
+licences = [runtime / 'src/unicode/LICENSE', modules / 'tree-sitter/LICENSE']
+foreach name : ['c', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'typescript']
+  licences += modules / 'tree-sitter-' + name / 'LICENSE'
+endforeach

@@ -203,5 +203,9 @@ char *text_for_log(const char *text)
     g_autofree char *printable = text_printable(text);
     GString *out = g_string_new(printable);
     g_string_replace(out, "##[", "##\\x5b", 0);
+    size_t indent = strspn(out->str, " \t");
+    if (g_str_has_prefix(out->str + indent, "::")) {
+        g_string_insert_c(out, (gssize)indent, '\\');
+    }
     return g_string_free(out, false);
 }

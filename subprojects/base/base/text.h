@@ -12,7 +12,7 @@ char *text_decode(const char *bytes, size_t length, size_t *out_length);
  * bytes become visible escapes such as \x1b. Tabs stay. */
 char *text_printable(const char *text);
 
-/* Like text_printable(), and also breaks "##[", which a CI runner obeys anywhere in a line. */
+/* Like text_printable(), and also breaks what a CI runner obeys: "##[", and a leading "::". */
 char *text_for_log(const char *text);
 
 /* `text` on one line with single spaces, cut to `max_chars` characters with an ellipsis. */

@@ -1,0 +1,56 @@
+"""What holds of the source tree and of an installation."""
+
+import re
+
+import pytest
+from support.harness import BUILD, SOURCE
+from support.samples import NET
+
+MAY_INCLUDE = {
+    "subprojects/base": {"base"},
+    "rules": {"base", "rules"},
+    "llm": {"base", "llm"},
+    "analyzers": {"base", "rules", "analyzers"},
+    "triage": {"base", "rules", "analyzers", "llm", "triage"},
+}
+
+
+@pytest.mark.parametrize("folder", MAY_INCLUDE)
+def test_includes_point_one_way(folder):
+    for file in (SOURCE / folder).rglob("*.[ch]"):
+        included = set(re.findall(r'^#include "([^/"]+)/', file.read_text(), re.MULTILINE))
+        assert included <= MAY_INCLUDE[folder], file
+
+
+def test_help_names_every_option_and_look_up(project):
+    text = project.run("--help").stdout
+    options = re.findall(
+        r'(?:FLAG|VALUE|LIST)\("([\w-]+)", (?:0|\'(\w)\')', (SOURCE / "src/options.c").read_text()
+    )
+    assert options and all(
+        f"--{name} " in text or f"-{letter} " in text for name, letter in options
+    )
+    verbs = project.run("look", "nonsense", "x", status=2).stderr.rpartition(": ")[2]
+    assert all(f"\n  {verb} " in text for verb in verbs.strip().split(", "))
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!http|#)([\w./-]+\.\w+)", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+
+
+def test_an_installation_runs_by_itself(project):
+    stage = project.home / "stage"
+    project.execute("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage)
+    (program,) = stage.rglob("bin/bugs")
+    project.write({"net.c": NET})
+    assert '"clang":\ttrue' in project.execute(program, "--rank-only", "--format", "json").stdout
+    share = program.parents[1] / "share"
+    assert "\\-\\-rank\\-only" in (share / "man/man1/bugs.1").read_text()
+    assert "tree-sitter-rust" in (share / "doc/bugs/NOTICES").read_text()
+    assert (share / "zsh/vendor-completions/_bugs").exists()
+    assert (share / "fish/vendor_completions.d/bugs.fish").exists()
+    complete = "COMP_WORDS=(bugs --format sa) COMP_CWORD=2; _bugs; echo ${COMPREPLY[@]}"
+    script = f"source {share}/bash-completion/completions/bugs; {complete}"
+    assert project.execute("bash", "-c", script).stdout == "sarif\n"
