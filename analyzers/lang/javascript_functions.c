@@ -286,26 +286,30 @@ static void field(Lowering *l, const Node *member, Name owner)
     }
 }
 
+static void lower_member(Lowering *l, const Node *first, const Node *member, Name owner)
+{
+    const Node *value = node_field(member, "value");
+    if (node_is(member, "method_signature") && node_is(member->parent, "class_body")) {
+        return; /* an overload, whose body follows */
+    }
+    if (js_is_function(value)) {
+        method(l, first, member, value, owner);
+    } else if (node_field(member, "body") ||
+               (member_name(member) && node_field(member, "parameters"))) {
+        method(l, first, member, member, owner);
+    } else if (member_name(member)) {
+        field(l, member, owner);
+    }
+}
+
 static void lower_class_members(Lowering *l, const Node *body, Name owner)
 {
     const Node *first = node_child(body, 0);
     FOR_EACH_NAMED_CHILD (member, body) {
-        const Node *value = node_field(member, "value");
-        if (node_is(member, "decorator")) {
-            continue;
+        if (!node_is(member, "decorator")) {
+            lower_member(l, first, member, owner);
+            first = node_next_named(member);
         }
-        bool is_overload = node_is(member, "method_signature") && node_is(body, "class_body");
-        if (js_is_function(value)) {
-            method(l, first, member, value, owner);
-        } else if (node_field(member, "body") ||
-                   (node_field(member, "parameters") && member_name(member))) {
-            if (!is_overload) {
-                method(l, first, member, member, owner);
-            }
-        } else if (member_name(member)) {
-            field(l, member, owner);
-        }
-        first = node_next_named(member);
     }
 }
 

@@ -8,15 +8,15 @@ sources:
     field: [URL, Header, Trailer, Body, Form, PostForm, MultipartForm, Host, RequestURI]
     origin: an HTTP client
   - in: [Request, $Request, $Req]
-    call: [FormValue, PostFormValue, FormFile, PathValue, Cookie, Cookies, Referer, UserAgent,
-           BasicAuth, MultipartReader]
+    call: [FormValue, PostFormValue, FormFile, PathValue, Cookie, Cookies, Referer, UserAgent, BasicAuth,
+           MultipartReader]
     origin: an HTTP client
   - {call: $Req.Body, origin: an HTTP client}
   - in: [Context, Ctx]
     call: [Param, Params, ParamsEscape, Query, Queries, DefaultQuery, GetQuery, QueryArray, QueryMap,
-           QueryParam, QueryParams, QueryString, QueryStrings, QueryTrim, QueryInt, QueryInt64,
-           ParamsInt, ParamsInt64, PostForm, DefaultPostForm, GetPostForm, PostFormArray, FormValue,
-           FormParams, FormFile, MultipartForm, GetHeader, GetRawData, Cookie, Cookies, GetCookie]
+           QueryParam, QueryParams, QueryString, QueryStrings, QueryTrim, QueryInt, QueryInt64, ParamsInt,
+           ParamsInt64, PostForm, DefaultPostForm, GetPostForm, PostFormArray, FormValue, FormParams,
+           FormFile, MultipartForm, GetHeader, GetRawData, Cookie, Cookies, GetCookie]
     origin: an HTTP client
   - in: [Context, Ctx]
     call: [Bind, BindJSON, BindQuery, BindUri, BindXML, ShouldBind, ShouldBindJSON, ShouldBindQuery,
@@ -25,7 +25,10 @@ sources:
     origin: an HTTP client
   - {call: [mux.Vars, chi.URLParam, chi.URLParamFromCtx, Params.ByName], origin: an HTTP client}
   - {call: metadata.FromIncomingContext, origin: a gRPC client}
-  - {in: [Conn, TCPConn, UDPConn, PacketConn], call: [Read, ReadFrom, ReadFromUDP, ReadJSON], to: 1, origin: a network peer}
+  - in: [Conn, TCPConn, UDPConn, PacketConn]
+    call: [Read, ReadFrom, ReadFromUDP, ReadJSON]
+    to: 1
+    origin: a network peer
   - {call: [Conn.ReadMessage, $stream.Recv], origin: a network peer}
   - {call: [$stream.RecvMsg, ServerStream.RecvMsg], to: 1, origin: a network peer}
   - {in: Session, call: [Command, RawCommand], origin: an SSH client}
@@ -37,9 +40,14 @@ sources:
   - {in: os, call: [Getenv, LookupEnv, Environ], origin: the environment, weak: true}
 
 entries:
-  - {parameter_type: [http.Request, gin.Context, echo.Context, fiber.Ctx, macaron.Context], input: none, origin: an HTTP client}
+  - parameter_type: [http.Request, gin.Context, echo.Context, fiber.Ctx, macaron.Context]
+    input: none
+    origin: an HTTP client
   # A binding middleware fills the form that a handler takes by value after its context.
-  - {passed_to: [.Post, .Put, .Patch], input: 2.., except: [pointer, Context, ResponseWriter], origin: an HTTP client}
+  - passed_to: [.Post, .Put, .Patch]
+    input: 2..
+    except: [pointer, Context, ResponseWriter]
+    origin: an HTTP client
   - {parameter_type: ssh.Session, input: none, origin: an SSH client}
   - {in: Unimplemented*Server, function: "*", input: 2, origin: a gRPC client}
   - set_in: [Command.Run, Command.RunE, Command.PreRun, Command.PreRunE, Command.PersistentPreRun,
@@ -49,7 +57,9 @@ entries:
     weak: true
 
 sinks:
-  - {call: [exec.Command, os.StartProcess, syscall.Exec, syscall.ForkExec], class: command-injection, what: program}
+  - call: [exec.Command, os.StartProcess, syscall.Exec, syscall.ForkExec]
+    class: command-injection
+    what: program
   - {call: exec.CommandContext, at: 2, class: command-injection, what: program}
   - {call: exec.Command, at: 3, when: {2: [-c, /c, /C]}, class: command-injection, what: shell command}
   - {call: exec.CommandContext, at: 4, when: {3: [-c, /c, /C]}, class: command-injection, what: shell command}
@@ -80,17 +90,23 @@ sinks:
   - {call: ldap.NewSearchRequest, at: 7, class: injection, what: filter}
 
   - in: [os, ioutil]
-    call: [Open, OpenFile, Create, ReadFile, WriteFile, ReadDir, Remove, RemoveAll, Mkdir, MkdirAll,
-           Chmod, Chown, Truncate]
+    call: [Open, OpenFile, Create, ReadFile, WriteFile, ReadDir, Remove, RemoveAll, Mkdir, MkdirAll, Chmod,
+           Chown, Truncate]
     class: path-traversal
     what: path
   - {in: os, call: [Rename, Link, Symlink], at: [1, 2], class: path-traversal, what: path}
   - {call: http.ServeFile, at: 3, class: path-traversal, what: path}
-  - {in: [Context, Ctx], call: [File, FileAttachment, Attachment, SendFile, ServeFile], class: path-traversal, what: path}
+  - in: [Context, Ctx]
+    call: [File, FileAttachment, Attachment, SendFile, ServeFile]
+    class: path-traversal
+    what: path
   - {in: [Context, Ctx], call: [SaveUploadedFile, SaveFile], at: 2, class: path-traversal, what: path}
 
   - {in: [http, Client, http.DefaultClient], call: [Head, Post, PostForm], class: ssrf, what: URL}
-  - {call: [http.Get, http.DefaultClient.Get, $httpClient.Get, $client.Get], unless: {2: any}, class: ssrf, what: URL}
+  - call: [http.Get, http.DefaultClient.Get, $httpClient.Get, $client.Get]
+    unless: {2: any}
+    class: ssrf
+    what: URL
   - {call: http.NewRequest, at: 2, class: ssrf, what: URL}
   - {call: http.NewRequestWithContext, at: 3, class: ssrf, what: URL}
   - {call: [net.Dial, net.DialTimeout, tls.Dial], at: 2, class: ssrf, what: address}
@@ -111,7 +127,10 @@ sinks:
   - {call: make, at: all, class: unbounded-allocation, what: size}
   - {call: [strings.Repeat, bytes.Repeat], at: 2, class: unbounded-allocation, what: count}
   - {call: [io.ReadAll, ioutil.ReadAll], class: unbounded-allocation, what: stream, lead: false}
-  - {call: [unsafe.Slice, unsafe.String, unsafe.Add, C.GoBytes, C.GoStringN], at: 2, class: out-of-bounds-read, what: length}
+  - call: [unsafe.Slice, unsafe.String, unsafe.Add, C.GoBytes, C.GoStringN]
+    at: 2
+    class: out-of-bounds-read
+    what: length
   - {call: regexp.MustCompile, class: regex-injection, what: pattern, lead: false}
   - {syntax: [index, index-write, slice], class: panic, lead: false}
   - {syntax: division, class: division-by-zero, lead: false}
@@ -123,7 +142,10 @@ propagators:
   - {call: binary.Read, from: 1, to: 3}
   - {call: [copy, io.Copy, io.CopyN], from: 2, to: 1}
   - {call: [fmt.Sscan, fmt.Sscanf, fmt.Fscan, fmt.Fscanf], from: 1, to: 2..}
-  - {call: [fmt.Fprintf, fmt.Fprint, fmt.Fprintln, io.WriteString], unless: {1: ResponseWriter}, from: 2.., to: 1}
+  - call: [fmt.Fprintf, fmt.Fprint, fmt.Fprintln, io.WriteString]
+    unless: {1: ResponseWriter}
+    from: 2..
+    to: 1
   - {in: [Builder, Buffer], call: [Write, WriteString, WriteByte, WriteRune], to: self}
   - {call: [.Get, .Load, .Value, .Lookup], from: self}
   - {call: [strings.TrimPrefix, strings.TrimSuffix, strings.Trim, strings.Split, strings.SplitN], from: 1}
@@ -133,16 +155,21 @@ propagators:
   - {call: [.QueryContext, .QueryRowContext, .ExecContext, .Where, .Context, .Do], from: none}
   - {in: os, call: [Open, OpenFile, Create, Stat, Lstat, ReadDir, CreateTemp], from: none}
   - {in: [exec, context], call: [Command, CommandContext, WithValue, WithTimeout, WithCancel], from: none}
-  - {call: [len, cap, make, .Len, errors.New, fmt.Errorf, http.Get, sql.Open, gorm.Open, xorm.NewEngine], from: none}
+  - call: [len, cap, make, .Len, errors.New, fmt.Errorf, http.Get, sql.Open, gorm.Open, xorm.NewEngine]
+    from: none
   - in: [strings, bytes]
     call: [Index, IndexByte, IndexAny, LastIndex, Count, Contains, HasPrefix, HasSuffix, Equal, EqualFold]
     from: none
 
 sanitisers:
-  - {in: strconv, call: [Atoi, ParseInt, ParseUint, ParseFloat, ParseBool, Itoa, FormatInt, FormatUint], for: text}
+  - in: strconv
+    call: [Atoi, ParseInt, ParseUint, ParseFloat, ParseBool, Itoa, FormatInt, FormatUint]
+    for: text
   - {call: [.QueryInt, .QueryInt64, .ParamsInt, .ParamsInt64, uuid.Parse, net.ParseIP, time.Parse], for: text}
-  - {call: [hex.EncodeToString, .Sum, sha256.Sum256, sha1.Sum, md5.Sum, URLEncoding.EncodeToString], for: text}
-  - {call: [url.QueryEscape, url.PathEscape, Values.Encode], for: [cross-site-scripting, open-redirect, ssrf, path-traversal]}
+  - call: [hex.EncodeToString, .Sum, sha256.Sum256, sha1.Sum, md5.Sum, URLEncoding.EncodeToString]
+    for: text
+  - call: [url.QueryEscape, url.PathEscape, Values.Encode]
+    for: [cross-site-scripting, open-redirect, ssrf, path-traversal]
   - call: [html.EscapeString, template.HTMLEscapeString, template.JSEscapeString, json.Marshal,
            Policy.Sanitize, Policy.SanitizeBytes]
     for: cross-site-scripting
@@ -179,18 +206,35 @@ signals:
     signal: auth
     what: checks credentials
   - {call: [http.SetCookie, .SetCookie], signal: auth, what: sets a cookie}
-  - {in: [syscall, unix], call: [Setuid, Setgid, Setgroups, Chroot, Capset], signal: auth, what: changes privileges}
+  - in: [syscall, unix]
+    call: [Setuid, Setgid, Setgroups, Chroot, Capset]
+    signal: auth
+    what: changes privileges
   - {call: [exec.Command, exec.CommandContext, os.StartProcess], signal: resource, what: starts a process}
-  - {call: [net.Listen, net.ListenPacket, net.ListenUDP, tls.Listen, http.ListenAndServe], signal: resource, what: opens a socket}
-  - {call: [os.OpenFile, os.CreateTemp, os.MkdirTemp, os.NewFile, os.Pipe], signal: resource, what: acquires a file}
-  - {in: [syscall, unix], call: [Mmap, Munmap, Mount, Unmount, Setns, Unshare, Setrlimit, Kill], signal: resource, what: manages a kernel resource}
+  - call: [net.Listen, net.ListenPacket, net.ListenUDP, tls.Listen, http.ListenAndServe]
+    signal: resource
+    what: opens a socket
+  - call: [os.OpenFile, os.CreateTemp, os.MkdirTemp, os.NewFile, os.Pipe]
+    signal: resource
+    what: acquires a file
+  - in: [syscall, unix]
+    call: [Mmap, Munmap, Mount, Unmount, Setns, Unshare, Setrlimit, Kill]
+    signal: resource
+    what: manages a kernel resource
   - {import: [github.com/vishvananda/netlink, github.com/containerd/cgroups], signal: resource}
-  - {in: [syscall, unix], call: [Syscall, Syscall6, RawSyscall, RawSyscall6], signal: unsafe, what: makes a raw system call}
+  - in: [syscall, unix]
+    call: [Syscall, Syscall6, RawSyscall, RawSyscall6]
+    signal: unsafe
+    what: makes a raw system call
   - {type: [SliceHeader, StringHeader], signal: unsafe}
-  - {call: [syscall.NewLazyDLL, windows.NewLazySystemDLL, syscall.LoadLibrary, purego.Dlopen, plugin.Open], signal: ffi, what: loads native code}
+  - call: [syscall.NewLazyDLL, windows.NewLazySystemDLL, syscall.LoadLibrary, purego.Dlopen, plugin.Open]
+    signal: ffi
+    what: loads native code
   - import: [encoding/binary, encoding/asn1, net/textproto, mime/multipart, golang.org/x/net/http2,
              github.com/gorilla/websocket, google.golang.org/protobuf/encoding/protowire]
     signal: protocol
-  - {call: [json.Unmarshal, xml.Unmarshal, yaml.Unmarshal, proto.Unmarshal, gob.NewDecoder, xml.NewDecoder], signal: restore, what: deserialises data}
+  - call: [json.Unmarshal, xml.Unmarshal, yaml.Unmarshal, proto.Unmarshal, gob.NewDecoder, xml.NewDecoder]
+    signal: restore
+    what: deserialises data
   - {import: [archive/tar, archive/zip], signal: restore}
   - {function: [UnmarshalJSON, UnmarshalBinary, UnmarshalText, UnmarshalYAML], signal: restore}

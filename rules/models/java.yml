@@ -18,20 +18,25 @@ sources:
   - {call: [System.getenv, System.getProperty], origin: the environment, weak: true}
 
 entries:
-  - {in: [HttpServlet, Servlet], function: [doGet, doPost, doPut, doDelete, doHead, service], input: none, origin: an HTTP client}
+  - in: [HttpServlet, Servlet]
+    function: [doGet, doPost, doPut, doDelete, doHead, service]
+    input: none
+    origin: an HTTP client
   - {in: Filter, function: doFilter, input: none, origin: an HTTP client}
   - {in: HttpHandler, function: handle, input: none, origin: an HTTP client}
   - attribute: [RequestMapping, GetMapping, PostMapping, PutMapping, PatchMapping, DeleteMapping, GET, POST,
                 PUT, DELETE]
     except: [HttpServletRequest, HttpServletResponse, HttpSession, WebRequest, ServerWebExchange, Model,
-             ModelMap, BindingResult, RedirectAttributes, Principal, Authentication, AuthenticationPrincipal,
-             Locale, Pageable, UriComponentsBuilder, Context, Suspended]
+             ModelMap, BindingResult, RedirectAttributes, Principal, Authentication,
+             AuthenticationPrincipal, Locale, Pageable, UriComponentsBuilder, Context, Suspended]
     origin: an HTTP client
   - parameter_attribute: [RequestParam, PathVariable, RequestBody, RequestHeader, RequestPart, CookieValue,
                           ModelAttribute, QueryParam, PathParam, FormParam, HeaderParam, CookieParam,
                           MatrixParam, BeanParam]
     origin: an HTTP client
-  - {attribute: [OnMessage, MessageMapping, KafkaListener, JmsListener, RabbitListener], input: 1, origin: a network peer}
+  - attribute: [OnMessage, MessageMapping, KafkaListener, JmsListener, RabbitListener]
+    input: 1
+    origin: a network peer
   - {function: [channelRead, channelRead0], input: 2, origin: a network peer}
   - {in: ByteToMessageDecoder, function: decode, input: 2, origin: a network peer}
   - {in: "*ImplBase", function: "*", input: 1, origin: a gRPC client}
@@ -40,13 +45,23 @@ entries:
 sinks:
   - {call: [Runtime.exec, getRuntime().exec], class: command-injection, what: command}
   - {call: [ProcessBuilder, ProcessBuilder.command], class: command-injection, what: program}
-  - {call: [ProcessBuilder, ProcessBuilder.command], at: 3, when: {2: [-c, /c, /C]}, class: command-injection, what: shell command}
-  - {call: [ProcessBuilder, ProcessBuilder.command], at: 2.., class: command-injection, what: argument, lead: false}
+  - call: [ProcessBuilder, ProcessBuilder.command]
+    at: 3
+    when: {2: [-c, /c, /C]}
+    class: command-injection
+    what: shell command
+  - call: [ProcessBuilder, ProcessBuilder.command]
+    at: 2..
+    class: command-injection
+    what: argument
+    lead: false
   - call: [ScriptEngine.eval, GroovyShell.evaluate, .parseExpression, ELProcessor.eval, Ognl.getValue,
            MVEL.eval]
     class: code-injection
     what: code
-  - {call: [Class.forName, ClassLoader.loadClass, System.load, System.loadLibrary], class: code-injection, what: name}
+  - call: [Class.forName, ClassLoader.loadClass, System.load, System.loadLibrary]
+    class: code-injection
+    what: name
   - {in: [InitialContext, InitialDirContext, DirContext], call: lookup, class: code-injection, what: name}
 
   - call: [.executeQuery, .executeUpdate, .executeLargeUpdate, Statement.execute, Statement.addBatch,
@@ -55,7 +70,11 @@ sinks:
            JdbcTemplate.update, JdbcTemplate.execute, JdbcTemplate.batchUpdate]
     class: sql-injection
     what: query
-  - {in: [DirContext, InitialDirContext, LdapContext, LdapTemplate], call: search, at: 2, class: injection, what: filter}
+  - in: [DirContext, InitialDirContext, LdapContext, LdapTemplate]
+    call: search
+    at: 2
+    class: injection
+    what: filter
   - {in: XPath, call: [compile, evaluate], class: injection, what: expression}
 
   - call: [FileInputStream, FileOutputStream, FileReader, FileWriter, RandomAccessFile, FileSystemResource,
@@ -64,13 +83,21 @@ sinks:
     what: path
   - {call: .getRequestDispatcher, class: path-traversal, what: path, lead: false}
   - in: Files
-    call: [readAllBytes, readAllLines, readString, lines, newInputStream, newOutputStream, newBufferedReader,
-           newBufferedWriter, write, writeString, delete, deleteIfExists, createFile, createDirectories, list]
+    call: [readAllBytes, readAllLines, readString, lines, newInputStream, newOutputStream,
+           newBufferedReader, newBufferedWriter, write, writeString, delete, deleteIfExists, createFile,
+           createDirectories, list]
     class: path-traversal
     what: path
   - {in: Files, call: [copy, move], at: 2, class: path-traversal, what: path}
-  - {in: FileUtils, call: [readFileToString, readFileToByteArray, writeStringToFile, deleteDirectory], class: path-traversal, what: path}
-  - {in: File, call: [delete, createNewFile, mkdirs, listFiles, renameTo], at: self, class: path-traversal, what: path}
+  - in: FileUtils
+    call: [readFileToString, readFileToByteArray, writeStringToFile, deleteDirectory]
+    class: path-traversal
+    what: path
+  - in: File
+    call: [delete, createNewFile, mkdirs, listFiles, renameTo]
+    at: self
+    class: path-traversal
+    what: path
 
   - {call: [.openConnection, .openStream], at: self, class: ssrf, what: URL}
   - call: [HttpGet, HttpPost, HttpPut, HttpRequest.newBuilder, .getForObject, .getForEntity, .postForObject,
@@ -78,14 +105,34 @@ sinks:
     class: ssrf
     what: URL
 
-  - {call: [.sendRedirect, RedirectView, Response.seeOther, Response.temporaryRedirect], class: open-redirect, what: target}
-  - {attribute: [RequestMapping, GetMapping, PostMapping], when: {result: "redirect:*"}, class: open-redirect, what: view}
-  - {attribute: [RequestMapping, GetMapping, PostMapping, GET], when: {result: "*<*"}, class: cross-site-scripting, what: page}
-  - {in: [getWriter(), JspWriter], call: &printers [print, println, write, append], class: cross-site-scripting, what: page}
-  - {in: [PrintWriter, ServletOutputStream], call: *printers, when: {1: "*<*"}, class: cross-site-scripting, what: page}
+  - call: [.sendRedirect, RedirectView, Response.seeOther, Response.temporaryRedirect]
+    class: open-redirect
+    what: target
+  - attribute: [RequestMapping, GetMapping, PostMapping]
+    when: {result: "redirect:*"}
+    class: open-redirect
+    what: view
+  - attribute: [RequestMapping, GetMapping, PostMapping, GET]
+    when: {result: "*<*"}
+    class: cross-site-scripting
+    what: page
+  - in: [getWriter(), JspWriter]
+    call: &printers [print, println, write, append]
+    class: cross-site-scripting
+    what: page
+  - in: [PrintWriter, ServletOutputStream]
+    call: *printers
+    when: {1: "*<*"}
+    class: cross-site-scripting
+    what: page
 
-  - {call: [ObjectInputStream, XMLDecoder, XStream.fromXML, SerializationUtils.deserialize], class: unsafe-deserialization, what: data}
-  - {call: [Yaml.load, Yaml.loadAll, Kryo.readClassAndObject], class: unsafe-deserialization, what: data, lead: false}
+  - call: [ObjectInputStream, XMLDecoder, XStream.fromXML, SerializationUtils.deserialize]
+    class: unsafe-deserialization
+    what: data
+  - call: [Yaml.load, Yaml.loadAll, Kryo.readClassAndObject]
+    class: unsafe-deserialization
+    what: data
+    lead: false
   # Whether entities are resolved is set on the factory, out of a flow's sight.
   - call: [DocumentBuilder.parse, SAXParser.parse, XMLReader.parse, SAXReader.read, Unmarshaller.unmarshal,
            .createXMLStreamReader]
@@ -93,8 +140,15 @@ sinks:
     what: document
     lead: false
   - {call: [Pattern.compile, Pattern.matches], class: regex-injection, what: pattern}
-  - {call: [ByteBuffer.allocate, ByteBuffer.allocateDirect, Unsafe.allocateMemory, "new[]"], class: unbounded-allocation, what: size, lead: parsed}
-  - {in: Unsafe, call: [putByte, putInt, putLong, copyMemory, setMemory], class: out-of-bounds-write, what: address, lead: false}
+  - call: [ByteBuffer.allocate, ByteBuffer.allocateDirect, Unsafe.allocateMemory, "new[]"]
+    class: unbounded-allocation
+    what: size
+    lead: parsed
+  - in: Unsafe
+    call: [putByte, putInt, putLong, copyMemory, setMemory]
+    class: out-of-bounds-write
+    what: address
+    lead: false
   - {in: Unsafe, call: [getByte, getInt, getLong], class: out-of-bounds-read, what: address, lead: false}
 
 propagators:
@@ -107,17 +161,22 @@ propagators:
   - {call: [Paths.get, .resolveSibling, .formatted, .decode, .readValue, .fromJson], from: [self, all]}
   - {call: [.replace, .replaceAll, .replaceFirst], from: [self, 2]}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
-  - {call: [.executeQuery, .prepareStatement, .createQuery, .queryForList, .queryForObject, .findById, .getResource, .getResourceAsStream], from: none}
-  - {call: [FileInputStream, FileOutputStream, FileReader, FileWriter, Files.readAllBytes, Files.readString], from: none}
-  - {call: [.length, .size, .isEmpty, .indexOf, .lastIndexOf, .equals, .contains, .hashCode, .getClass,
-           .getLength, .countTokens, .remaining, .available], from: none}
+  - call: [.executeQuery, .prepareStatement, .createQuery, .queryForList, .queryForObject, .findById,
+           .getResource, .getResourceAsStream]
+    from: none
+  - call: [FileInputStream, FileOutputStream, FileReader, FileWriter, Files.readAllBytes, Files.readString]
+    from: none
+  - call: [.length, .size, .isEmpty, .indexOf, .lastIndexOf, .equals, .contains, .hashCode, .getClass,
+           .getLength, .countTokens, .remaining, .available]
+    from: none
 
 sanitisers:
   - {field: .length, for: all}
   - {type: [Integer, Long, Boolean, Double, BigDecimal, UUID, LocalDate], for: text}
   - {call: .replaceAll, when: {1: "[^*"}, for: text}
   - call: [Integer.parseInt, Integer.valueOf, Long.parseLong, Long.valueOf, Double.parseDouble,
-           Boolean.parseBoolean, .readInt, .readLong, UUID.fromString, LocalDate.parse, .digest, Hex.encodeHexString]
+           Boolean.parseBoolean, .readInt, .readLong, UUID.fromString, LocalDate.parse, .digest,
+           Hex.encodeHexString]
     for: text
   - call: [Encode.forHtml, Encode.forHtmlAttribute, Encode.forJavaScript, .htmlEscape, .escapeHtml,
            .escapeHtml4, .escapeXml, .encodeForHTML, Jsoup.clean, .writeValueAsString, .toJson]
@@ -145,10 +204,16 @@ signals:
              io.jsonwebtoken, com.auth0.jwt, org.ietf.jgss]
     signal: auth
   - {attribute: [PreAuthorize, PostAuthorize, Secured, RolesAllowed, PermitAll], signal: auth}
-  - {call: [.isUserInRole, .getUserPrincipal, .checkPermission, MessageDigest.isEqual, .changeSessionId], signal: auth, what: checks identity}
+  - call: [.isUserInRole, .getUserPrincipal, .checkPermission, MessageDigest.isEqual, .changeSessionId]
+    signal: auth
+    what: checks identity
   - {call: [ProcessBuilder, Runtime.exec], signal: resource, what: starts a process}
-  - {call: [ServerSocket, DatagramSocket, ServerSocketChannel.open, Selector.open], signal: resource, what: opens a socket}
-  - {call: [.createTempFile, FileChannel.open, FileChannel.map, ByteBuffer.allocateDirect], signal: resource, what: acquires a file or buffer}
+  - call: [ServerSocket, DatagramSocket, ServerSocketChannel.open, Selector.open]
+    signal: resource
+    what: opens a socket
+  - call: [.createTempFile, FileChannel.open, FileChannel.map, ByteBuffer.allocateDirect]
+    signal: resource
+    what: acquires a file or buffer
   - {import: [sun.misc.Unsafe, jdk.internal.misc.Unsafe], signal: unsafe}
   - in: Unsafe
     call: [allocateMemory, freeMemory, copyMemory, getByte, getInt, getLong, getObject, putByte, putInt,
@@ -157,8 +222,13 @@ signals:
     what: handles raw memory
   - {call: .reinterpret, signal: unsafe, what: sets the size of native memory}
   - {import: [java.lang.foreign, jdk.incubator.foreign, com.sun.jna, jnr.ffi], signal: ffi}
-  - {call: [System.load, System.loadLibrary, Native.load, .downcallHandle, .upcallStub, .libraryLookup], signal: ffi, what: binds native code}
-  - {in: [ByteBuffer, ByteBuf, DataInputStream], call: [getShort, getInt, readShort, readUnsignedShort, readInt], signal: protocol, what: decodes a wire format}
+  - call: [System.load, System.loadLibrary, Native.load, .downcallHandle, .upcallStub, .libraryLookup]
+    signal: ffi
+    what: binds native code
+  - in: [ByteBuffer, ByteBuf, DataInputStream]
+    call: [getShort, getInt, readShort, readUnsignedShort, readInt]
+    signal: protocol
+    what: decodes a wire format
   - {import: [io.netty.handler.codec, javax.websocket, jakarta.websocket], signal: protocol}
   - {call: [.readObject, .readValue, .fromJson, .unmarshal], signal: restore, what: deserialises data}
   - {function: [readObject, readExternal, readResolve, resolveClass], signal: restore}

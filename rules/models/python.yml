@@ -18,7 +18,8 @@ sources:
     origin: an HTTP client
   - {in: BaseHTTPRequestHandler, field: [path, headers, rfile], origin: an HTTP client}
   - {field: .cleaned_data, origin: an HTTP client}
-  - {call: [.recv, .recvfrom, .recvmsg, StreamReader.read, StreamReader.readline, .readexactly, .readuntil], origin: a network peer}
+  - call: [.recv, .recvfrom, .recvmsg, StreamReader.read, StreamReader.readline, .readexactly, .readuntil]
+    origin: a network peer
   - {call: [.recv_into, .recvfrom_into], to: 1, origin: a network peer}
   - {call: [.receive_text, .receive_json, .receive_bytes, .receive_str], origin: a network peer}
   - {call: [.getmembers, .getnames, .namelist, .infolist], origin: an archive}
@@ -33,14 +34,23 @@ entries:
   - attribute: [.route, .api_route, .get, .post, .put, .delete, .websocket, app.patch, router.patch]
     except: [Depends, Security, Request, Response, BackgroundTasks, WebSocket]
     origin: an HTTP client
-  - {attribute: [api_view, require_GET, require_POST, require_http_methods, csrf_exempt], input: 2.., origin: an HTTP client}
+  - attribute: [api_view, require_GET, require_POST, require_http_methods, csrf_exempt]
+    input: 2..
+    origin: an HTTP client
   - {passed_to: [urls.path, urls.re_path, urls.url], input: 2.., origin: an HTTP client}
-  - {passed_to: [.add_get, .add_post, .add_put, .add_delete, .add_route, web.get, web.post], input: none, origin: an HTTP client}
+  - passed_to: [.add_get, .add_post, .add_put, .add_delete, .add_route, web.get, web.post]
+    input: none
+    origin: an HTTP client
   - {passed_to: .add_url_rule, origin: an HTTP client}
   - {parameter_type: [Request, HttpRequest, BaseRequest, WebSocket], input: none, origin: an HTTP client}
-  - {in: [View, APIView], function: &verbs [get, post, put, patch, delete], input: 2.., origin: an HTTP client}
+  - in: [View, APIView]
+    function: &verbs [get, post, put, patch, delete]
+    input: 2..
+    origin: an HTTP client
   - {in: [RequestHandler, MethodView], function: *verbs, origin: an HTTP client}
-  - {function: [do_GET, do_POST, do_PUT, render_GET, render_POST, render_PUT], input: none, origin: an HTTP client}
+  - function: [do_GET, do_POST, do_PUT, render_GET, render_POST, render_PUT]
+    input: none
+    origin: an HTTP client
   - function: [data_received, datagram_received, dataReceived, lineReceived, datagramReceived, stringReceived]
     input: 1
     origin: a network peer
@@ -59,9 +69,15 @@ sinks:
     when: {shell: true}
     class: command-injection
     what: shell command
-  - {in: subprocess, call: *launchers, when: {1: [sh, bash, /bin/sh, /bin/bash]}, class: command-injection, what: shell command}
+  - in: subprocess
+    call: *launchers
+    when: {1: [sh, bash, /bin/sh, /bin/bash]}
+    class: command-injection
+    what: shell command
   - {in: subprocess, call: *launchers, at: [1, args], class: command-injection, what: argument, lead: false}
-  - {call: [os.execv, os.execvp, os.execl, os.execlp, asyncio.create_subprocess_exec], class: command-injection, what: program}
+  - call: [os.execv, os.execvp, os.execl, os.execlp, asyncio.create_subprocess_exec]
+    class: command-injection
+    what: program
   - {call: [eval, exec, compile], class: code-injection, what: code}
   - {call: [__import__, importlib.import_module], class: code-injection, what: module}
   - call: [flask.render_template_string, jinja2.Template, .from_string, mako.template.Template,
@@ -83,14 +99,20 @@ sinks:
     at: [1, file, path]
     class: path-traversal
     what: path
-  - {in: os, call: [open, remove, unlink, rmdir, mkdir, makedirs, listdir, scandir, chmod, chown], class: path-traversal, what: path}
+  - in: os
+    call: [open, remove, unlink, rmdir, mkdir, makedirs, listdir, scandir, chmod, chown]
+    class: path-traversal
+    what: path
   - {call: [shutil.rmtree, flask.send_from_directory], class: path-traversal, what: folder}
   - call: [os.rename, os.replace, os.symlink, os.link, shutil.copy, shutil.copy2, shutil.copyfile,
            shutil.copytree, shutil.move]
     at: [1, 2]
     class: path-traversal
     what: path
-  - {call: [.read_text, .read_bytes, .write_text, .write_bytes, .iterdir, .unlink, Path.open], at: self, class: path-traversal, what: path}
+  - call: [.read_text, .read_bytes, .write_text, .write_bytes, .iterdir, .unlink, Path.open]
+    at: self
+    class: path-traversal
+    what: path
   - {call: .save, when: {self: [f, "*file*", "*upload*", FileStorage]}, class: path-traversal, what: path}
   - {call: .extractall, at: self, unless: {filter: any}, class: path-traversal, what: archive, lead: false}
 
@@ -100,13 +122,17 @@ sinks:
     class: ssrf
     what: URL
   - {in: *clients, call: request, at: [2, url], class: ssrf, what: URL}
-  - {call: [request.urlopen, request.urlretrieve, client.HTTPConnection, client.HTTPSConnection, AsyncHTTPClient.fetch], at: [1, url], class: ssrf, what: URL}
+  - call: [request.urlopen, request.urlretrieve, client.HTTPConnection, client.HTTPSConnection,
+           AsyncHTTPClient.fetch]
+    at: [1, url]
+    class: ssrf
+    what: URL
   - {call: [Agent.request, PoolManager.request], at: 2, class: ssrf, what: URL}
   - {call: [socket.create_connection, asyncio.open_connection], class: ssrf, what: address}
 
-  - call: [flask.redirect, shortcuts.redirect, http.HttpResponseRedirect, http.HttpResponsePermanentRedirect,
-           responses.RedirectResponse, web.HTTPFound, web.HTTPSeeOther, web.HTTPMovedPermanently,
-           RequestHandler.redirect, $request.redirect, util.redirectTo]
+  - call: [flask.redirect, shortcuts.redirect, http.HttpResponseRedirect,
+           http.HttpResponsePermanentRedirect, responses.RedirectResponse, web.HTTPFound, web.HTTPSeeOther,
+           web.HTTPMovedPermanently, RequestHandler.redirect, $request.redirect, util.redirectTo]
     at: [1, url, location]
     class: open-redirect
     what: target
@@ -119,11 +145,23 @@ sinks:
     class: cross-site-scripting
     what: page
   - {attribute: [.route, .get, .post], when: {result: "*<*"}, class: cross-site-scripting, what: page}
-  - {call: [Response, web.Response, web_response.Response], at: [text, body], when: {content_type: text/html}, class: cross-site-scripting, what: page}
-  - {call: [RequestHandler.write, $request.write, $wfile.write], class: cross-site-scripting, what: page, lead: false}
+  - call: [Response, web.Response, web_response.Response]
+    at: [text, body]
+    when: {content_type: text/html}
+    class: cross-site-scripting
+    what: page
+  - call: [RequestHandler.write, $request.write, $wfile.write]
+    class: cross-site-scripting
+    what: page
+    lead: false
 
-  - {in: [pickle, _pickle, cPickle, dill, cloudpickle, marshal], call: [load, loads, Unpickler], class: unsafe-deserialization, what: data}
-  - {call: [yaml.unsafe_load, jsonpickle.decode, joblib.load, pandas.read_pickle], class: unsafe-deserialization, what: data}
+  - in: [pickle, _pickle, cPickle, dill, cloudpickle, marshal]
+    call: [load, loads, Unpickler]
+    class: unsafe-deserialization
+    what: data
+  - call: [yaml.unsafe_load, jsonpickle.decode, joblib.load, pandas.read_pickle]
+    class: unsafe-deserialization
+    what: data
   - call: [yaml.load, yaml.load_all]
     unless: {Loader: &safe [SafeLoader, CSafeLoader, BaseLoader], 2: *safe}
     class: unsafe-deserialization
@@ -131,26 +169,37 @@ sinks:
   - {call: torch.load, unless: {weights_only: true}, class: unsafe-deserialization, what: data}
   - {in: lxml.etree, call: [fromstring, parse, XML], class: xml-external-entity, what: document, lead: false}
   - {in: re, call: [compile, match, fullmatch, search, findall, sub], class: regex-injection, what: pattern}
-  - {call: [bytearray, os.urandom, ctypes.create_string_buffer], class: unbounded-allocation, what: size, lead: false}
+  - call: [bytearray, os.urandom, ctypes.create_string_buffer]
+    class: unbounded-allocation
+    what: size
+    lead: false
   - {call: [ctypes.memmove, ctypes.memset], at: 3, class: out-of-bounds-write, what: size}
   - {call: ctypes.string_at, at: 2, class: out-of-bounds-read, what: size}
 
 propagators:
-  - {call: [.append, .appendleft, .extend, .insert, .add, .update, .put_nowait, StringIO.write, BytesIO.write], to: self}
+  - call: [.append, .appendleft, .extend, .insert, .add, .update, .put_nowait, StringIO.write, BytesIO.write]
+    to: self
   - {call: [.get, .pop, .getlist, .split, .rsplit, .strip, .lstrip, .rstrip, .encode, .decode], from: self}
   - {call: [.with_name, .format_map, .substitute], from: [self, all]}
   - {call: .replace, from: [self, 2]}
   - {call: getattr, from: 1}
   - {call: [json.loads, base64.b64decode, base64.urlsafe_b64decode, codecs.decode], from: 1}
   # What comes back from a store, a file or a peer is theirs, whoever chose the key.
-  - {call: [.execute, .filter, .filter_by, .exclude, .fetchrow, .find_one, objects.get, objects.create, shortcuts.get_object_or_404], from: none}
+  - call: [.execute, .filter, .filter_by, .exclude, .fetchrow, .find_one, objects.get, objects.create,
+           shortcuts.get_object_or_404]
+    from: none
   - {in: *clients, call: *methods, from: none}
-  - {call: [open, os.listdir, os.stat, .read_text, .read_bytes, subprocess.run, subprocess.check_output], from: none}
-  - {call: [len, bool, isinstance, hasattr, type, id, .startswith, .endswith, .find, .index, .count, .exists], from: none}
-  - {call: [flask.url_for, urls.reverse, flask.render_template, shortcuts.render, .render_to_string, flask.jsonify], from: none}
+  - call: [open, os.listdir, os.stat, .read_text, .read_bytes, subprocess.run, subprocess.check_output]
+    from: none
+  - call: [len, bool, isinstance, hasattr, type, id, .startswith, .endswith, .find, .index, .count, .exists]
+    from: none
+  - call: [flask.url_for, urls.reverse, flask.render_template, shortcuts.render, .render_to_string,
+           flask.jsonify]
+    from: none
 
 sanitisers:
-  - {call: [int, float, round, uuid.UUID, .hexdigest, .hex, binascii.hexlify, ipaddress.ip_address, .strptime], for: text}
+  - call: [int, float, round, uuid.UUID, .hexdigest, .hex, binascii.hexlify, ipaddress.ip_address, .strptime]
+    for: text
   - {call: .get, when: {type: [int, float]}, for: text}
   - {type: [UUID, date, datetime], for: text}
   - {call: re.sub, when: {1: ["[^*", "\\w*"]}, for: text}
@@ -160,7 +209,8 @@ sanitisers:
   - {call: [parse.quote, parse.quote_plus, parse.urlencode], for: [cross-site-scripting, open-redirect, ssrf]}
   - {call: .replace, when: {2: "&lt;"}, for: cross-site-scripting}
   - {call: [shlex.quote, shlex.join], for: command-injection}
-  - {call: [path.basename, utils.secure_filename, .safe_join, text.get_valid_filename, text.slugify], for: path-traversal}
+  - call: [path.basename, utils.secure_filename, .safe_join, text.get_valid_filename, text.slugify]
+    for: path-traversal
   - {call: [sql.Identifier, sql.Literal, .quote_name, .where, .values, .order_by], for: sql-injection}
   - {call: [.escape_filter_chars], for: injection}
   - {call: re.escape, for: regex-injection}
@@ -182,19 +232,38 @@ signals:
   - import: [jwt, jose, authlib, oauthlib, saml2, ldap, ldap3, bcrypt, passlib, argon2, itsdangerous,
              flask_login, django.contrib.auth, fastapi.security, twisted.cred]
     signal: auth
-  - {attribute: [login_required, permission_required, permission_classes, user_passes_test, csrf_exempt, .authenticated], signal: auth}
-  - {call: [hmac.compare_digest, secrets.compare_digest, .check_password, .has_perm, jwt.decode], signal: auth, what: checks credentials}
+  - attribute: [login_required, permission_required, permission_classes, user_passes_test, csrf_exempt,
+                .authenticated]
+    signal: auth
+  - call: [hmac.compare_digest, secrets.compare_digest, .check_password, .has_perm, jwt.decode]
+    signal: auth
+    what: checks credentials
   - {call: [.set_cookie, .set_secure_cookie, .addCookie], signal: auth, what: sets a cookie}
   - {in: os, call: [setuid, setgid, seteuid, setgroups, chroot], signal: auth, what: changes privileges}
-  - {call: [subprocess.Popen, subprocess.run, os.fork, asyncio.create_subprocess_exec, .spawnProcess], signal: resource, what: starts a process}
-  - {call: [socket.socket, asyncio.start_server, .create_server, .listenTCP], signal: resource, what: opens a socket}
-  - {call: [os.open, os.pipe, mmap.mmap, tempfile.mkstemp, tempfile.mktemp, tempfile.mkdtemp], signal: resource, what: acquires a file}
+  - call: [subprocess.Popen, subprocess.run, os.fork, asyncio.create_subprocess_exec, .spawnProcess]
+    signal: resource
+    what: starts a process
+  - call: [socket.socket, asyncio.start_server, .create_server, .listenTCP]
+    signal: resource
+    what: opens a socket
+  - call: [os.open, os.pipe, mmap.mmap, tempfile.mkstemp, tempfile.mktemp, tempfile.mkdtemp]
+    signal: resource
+    what: acquires a file
   - {import: [ctypes, cffi, pyximport], signal: ffi}
-  - {call: [ctypes.CDLL, ctypes.PyDLL, ctypes.WinDLL, .LoadLibrary, .dlopen, .cdef], signal: ffi, what: binds native code}
-  - {in: ctypes, call: [cast, memmove, memset, string_at, addressof], signal: unsafe, what: handles raw memory}
-  - {call: [.from_address, $ffi.cast, $ffi.buffer, $ffi.memmove, fcntl.ioctl], signal: unsafe, what: handles raw memory}
+  - call: [ctypes.CDLL, ctypes.PyDLL, ctypes.WinDLL, .LoadLibrary, .dlopen, .cdef]
+    signal: ffi
+    what: binds native code
+  - in: ctypes
+    call: [cast, memmove, memset, string_at, addressof]
+    signal: unsafe
+    what: handles raw memory
+  - call: [.from_address, $ffi.cast, $ffi.buffer, $ffi.memmove, fcntl.ioctl]
+    signal: unsafe
+    what: handles raw memory
   - {call: [struct.unpack, struct.unpack_from, int.from_bytes], signal: protocol, what: decodes a wire format}
   - {import: [h11, h2, websockets, email.parser, twisted.protocols], signal: protocol}
   - {import: [pickle, marshal, shelve, dill, tarfile, zipfile, msgpack, lxml, xml], signal: restore}
-  - {call: [yaml.load, yaml.safe_load, zlib.decompress, zlib.decompressobj], signal: restore, what: unpacks data}
+  - call: [yaml.load, yaml.safe_load, zlib.decompress, zlib.decompressobj]
+    signal: restore
+    what: unpacks data
   - {function: [__setstate__, __reduce__], signal: restore}
