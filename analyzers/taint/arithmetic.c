@@ -4,6 +4,7 @@
 #include "analyzers/taint/run.h"
 
 #define MAX_WIDTH 64
+#define MAX_SCALED_WIDTH 12
 
 static void assign_whole(Run *run, Taint taint)
 {
@@ -75,6 +76,39 @@ static void check_arithmetic_sinks(Run *run, char symbol, const Taint *left)
     }
 }
 
+/* `(n + 7) & ~7` aligns n, and bounds nothing. */
+static bool is_complement(const Run *run, PlaceId place)
+{
+    const Op *op = plan_definition(run->plan, place, run->op);
+    return op && (op_is_named(run->facts, op, "~") || op_is_named(run->facts, op, "!"));
+}
+
+/* The limits that an operator itself puts on a result of `width` bits. */
+static unsigned limits_of_operator(const Run *run, char symbol, const Taint *left,
+                                   const Taint *right, unsigned width)
+{
+    bool has_clean_operand = !left->step || !right->step;
+    switch (symbol) {
+    case '&':
+        return has_clean_operand && !is_complement(run, run_operand(run, left->step ? 1 : 0))
+                   ? LIMIT_UPPER | LIMIT_LOWER
+                   : 0;
+    case '%':
+        return right->step ? 0 : LIMIT_UPPER;
+    case '/':
+        return left->step ? 0 : LIMIT_UPPER;
+    case '>': /* `digits[byte >> 4]`, where the width of `byte` is not known */
+        return left->step && left->width ? 0 : LIMIT_UPPER;
+    case '*': /* `palette[byte * 3]` is as bounded as the byte */
+        return width && width <= MAX_SCALED_WIDTH ? LIMIT_UPPER : 0;
+    case '+':
+    case '|':
+        return has_clean_operand ? LIMIT_NONZERO : 0;
+    default:
+        return 0;
+    }
+}
+
 static void run_numeric(Run *run, const char *symbol)
 {
     Taint left = value_read_whole(run, run_operand(run, 0));
@@ -88,27 +122,15 @@ static void run_numeric(Run *run, const char *symbol)
     }
     check_arithmetic_sinks(run, *symbol, &left);
     /* Python joins paths with `/` and formats with `%`. */
-    bool may_be_text = strchr("+/%", *symbol) && !result.is_number;
-    if (!may_be_text) {
+    if (result.is_number || !strchr("+/%", *symbol)) {
         result.safe |= run->solver->text_classes;
         result.is_number = true;
     }
     result.is_parsed = false;
     result.width = width_of_result(run, symbol, &left, &right);
-    bool is_bounded = *symbol == '&' ? !(left.step && right.step) : *symbol == '%' && !right.step;
-    /* `(n + 7) & ~7` aligns n, and bounds nothing. */
-    const Op *mask = plan_definition(run->plan, run_operand(run, left.step ? 1 : 0), run->op);
-    if (is_bounded &&
-        !(mask && (op_is_named(run->facts, mask, "~") || op_is_named(run->facts, mask, "!")))) {
-        result.limits = LIMIT_UPPER | (*symbol == '&' ? LIMIT_LOWER : result.limits & LIMIT_LOWER);
-    }
-    /* `table[byte >> 4]`, where the width of `byte` is not known. */
-    if (strchr("/>", *symbol) && (!left.step || (*symbol == '>' && !left.width))) {
-        result.limits |= LIMIT_UPPER;
-    }
-    if (strchr("+|", *symbol) && !(left.step && right.step)) {
-        result.limits |= LIMIT_NONZERO;
-    }
+    result.limits &= strchr("&%", *symbol) ? ~LIMIT_NONZERO : UINT8_MAX;
+    result.limits |= limits_of_operator(run, *symbol, &left, &right, result.width);
+    /* A test of `n + 4` speaks for n. One of `n & 3` does not. */
     if (strchr("&|^%", *symbol) || (left.step && right.step)) {
         result.identity = identity_mix(result.identity, run->op->span.end);
     }

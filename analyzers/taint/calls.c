@@ -99,7 +99,9 @@ static bool is_unlikely_to_pass(const Run *run)
     bool takes_a_struct =
         number.flags == NUMBER_POINTER && !strstr(plan_type(run->plan, first), "void");
     bool is_macro = !strpbrk(facts_text(run->facts, run->op->name), "abcdefghijklmnopqrstuvwxyz");
-    return takes_a_struct || (run->op->operand_count > 2 && !is_macro);
+    g_autofree char *name = g_ascii_strdown(facts_text(run->facts, run->op->name), -1);
+    return takes_a_struct || g_str_has_suffix(name, "strlen") ||
+           (run->op->operand_count > 2 && !is_macro);
 }
 
 /* Gives closures among the operands what the call holds, and takes what they return. */

@@ -101,9 +101,9 @@ static bool is_negative(const Run *run, PlaceId place)
 /* C's `&table[i]` touches no memory. */
 static Syntax syntax_of_index(const Run *run)
 {
-    OpId user = run->op->result == NONE ? NONE : plan_slot(run->plan, run->op->result)->last_use;
-    if (user != NONE && run->facts->ops.at[user].kind == OP_ADDRESS &&
-        language_is_c(run->facts->language)) {
+    const Op *next = run->op + 1;
+    if (language_is_c(run->facts->language) && next < run->facts->ops.at + run->facts->ops.count &&
+        next->kind == OP_ADDRESS && facts_operand(run->facts, next, 0) == run->op->result) {
         return SYNTAX_POINTER_OFFSET;
     }
     return run->op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX;

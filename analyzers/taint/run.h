@@ -23,6 +23,7 @@ typedef struct Context {
     /* What it gives back: root 0 is the result, and root n + 1 is parameter n. */
     State *summary;
     GArray *tests;      /* of Test, or NULL */
+    const Rule *sink;   /* that it is a thin wrapper of, or NULL */
     GPtrArray *waiting; /* of Context *: to run again when the summary grows. Or NULL */
     uint8_t runs;
     uint8_t relays; /* callers in a row that were given only a member */

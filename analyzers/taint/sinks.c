@@ -5,6 +5,9 @@
  * every one that is crossed makes the path less likely to be real. */
 #define MAX_CERTAIN_STORES 1
 
+#define MAX_WRAPPER_OPS 30
+#define MIN_WRAPPER_CALLERS 3
+
 static bool is_bounded(const Hit *hit, const Taint *taint)
 {
     bool has_floor = !hit->may_be_negative || taint->limits & (LIMIT_LOWER | LIMIT_FLOOR);
@@ -94,6 +97,28 @@ static bool exceeds_array(const Run *run, const Taint *taint)
            length + (run->op->kind == OP_CALL) < 1U << taint->width;
 }
 
+static bool has_many_callers(const Run *run)
+{
+    Calls calls = program_calls_to(run->solver->program, run->plan->id);
+    unsigned count = 0;
+    for (uint32_t i = 0; i < calls.count && count < MIN_WRAPPER_CALLERS; i++) {
+        count += calls.at[i].kind == CALL_EXACT && calls.at[i].caller != run->plan->id;
+    }
+    return count == MIN_WRAPPER_CALLERS;
+}
+
+/* `checked_malloc(n)` only hands its argument on, so each of its callers is the place to report. */
+static bool is_wrapper(const Run *run, const Taint *taint)
+{
+    const Entry *seed = &run->context->seed;
+    bool is_untouched = run_is_seeded(run) && !cell_depth(seed->cell) &&
+                        taint->identity == SEED_IDENTITY && taint->checked == seed->taint.checked &&
+                        !(taint->limits & ~seed->taint.limits & LIMIT_UPPER);
+    bool has_caller_waiting = run->solver->depth > 1;
+    return is_untouched && has_caller_waiting &&
+           run->plan->function->ops.count <= MAX_WRAPPER_OPS && has_many_callers(run);
+}
+
 static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
 {
     Taint taint = read_for_sink(run, rule, operand);
@@ -102,6 +127,10 @@ static void check(Run *run, const Rule *rule, PlaceId operand, Syntax syntax)
     }
     if (syntax != SYNTAX_COUNT && rule->need != NEED_VALIDATION && !taint.is_number &&
         !has_numeric_syntax(run, syntax)) {
+        return;
+    }
+    if (syntax == SYNTAX_COUNT && is_wrapper(run, &taint)) {
+        run->context->sink = rule;
         return;
     }
     if (taint.stores > MAX_CERTAIN_STORES) {

@@ -133,6 +133,9 @@ static void pass_argument(Run *run, const Call *call, uint32_t parameter, PlaceI
                       taint_with_members(&value, part), part->field};
         seed.taint.doubts |= doubts;
         const Context *callee = solver_enter(run, call->callee, seed);
+        if (callee && callee->sink && !doubts) {
+            sink_check(run, callee->sink, argument);
+        }
         if (callee && callee->summary->count) {
             seed.taint.step = run_step(run, STEP_ARGUMENT, call->callee, seed.taint.step);
             apply_summary(run, call, callee->summary, &seed.taint, 0, result);
