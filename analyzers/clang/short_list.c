@@ -1,6 +1,11 @@
 #include "analyzers/clang/short_list.h"
 
+#include <string.h>
+
 #include "analyzers/clang/flags.h"
+#include "analyzers/parallel.h"
+#include "analyzers/rank/terms.h"
+#include "analyzers/rank/words.h"
 #include "analyzers/source/pattern.h"
 
 typedef struct {
@@ -9,17 +14,29 @@ typedef struct {
     uint32_t unparsed; /* bytes */
 } Candidate;
 
-/* Flows are not known yet. Work on buffers and integers is where types and macros matter. */
-static uint32_t promise_of(const Facts *facts)
+typedef struct {
+    const GPtrArray *facts;
+    GHashTable *vocabulary; /* of stems */
+    Candidate *candidates;
+} Appraisal;
+
+/* The ranking needs flows, which are not known yet. Of what the facts alone tell, the number of
+ * different words of attack surface foretells it best. */
+static uint32_t promise_of(const Facts *facts, GHashTable *vocabulary)
 {
-    uint32_t promise = 0;
-    for (OpId id = 0; id < facts->ops.count; id++) {
-        OpKind kind = facts->ops.at[id].kind;
-        promise += kind == OP_CALL || kind == OP_BRANCH;
-        promise +=
-            3 * (kind == OP_INDEX || kind == OP_STORE || kind == OP_ARITH || kind == OP_CAST);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (Name name = 0; name < facts->strings.count; name += strlen(facts_text(facts, name)) + 1) {
+        const char *text = facts_text(facts, name);
+        bool is_identifier = !strchr(text, ' ');
+        for (char word[WORD_SIZE]; is_identifier && words_next(&text, word);) {
+            word_stem(word);
+            void *stem = g_hash_table_lookup(vocabulary, word);
+            if (stem) {
+                g_hash_table_add(seen, stem);
+            }
+        }
     }
-    return promise;
+    return g_hash_table_size(seen);
 }
 
 static bool has_code(const Facts *facts)
@@ -47,6 +64,25 @@ static uint32_t unparsed_bytes(const Facts *facts)
     return bytes;
 }
 
+static void appraise_one(uint32_t index, void *data)
+{
+    const Appraisal *appraisal = data;
+    Candidate *candidate = &appraisal->candidates[index];
+    const Facts *facts = appraisal->facts->pdata[candidate->file];
+    candidate->promise = promise_of(facts, appraisal->vocabulary);
+    candidate->unparsed = unparsed_bytes(facts);
+}
+
+static void appraise(GArray *candidates, const GPtrArray *facts)
+{
+    g_autoptr(Scheme) scheme = scheme_new();
+    g_autofree char *words = g_strconcat(yaml_string(scheme->file, "low_level_words", ""),
+                                         yaml_string(scheme->file, "high_level_words", ""), NULL);
+    g_autoptr(GHashTable) vocabulary = stems_new(words);
+    Appraisal appraisal = {facts, vocabulary, (Candidate *)candidates->data};
+    parallel_for(candidates->len, appraise_one, &appraisal);
+}
+
 static int most_promising_first(const void *a, const void *b)
 {
     uint32_t first = ((const Candidate *)a)->promise;
@@ -70,8 +106,7 @@ static GArray *find_candidates(const SourceTree *tree, const GPtrArray *all,
         const Facts *facts = all->pdata[id];
         if (facts && language_is_c_family(facts->language) && has_code(facts) &&
             (!scope || patterns_match(patterns, source_tree_file(tree, id)->path))) {
-            Candidate candidate = {id, promise_of(facts), unparsed_bytes(facts)};
-            g_array_append_val(candidates, candidate);
+            g_array_append_vals(candidates, &(Candidate){.file = id}, 1);
         }
     }
     return candidates;
@@ -93,6 +128,7 @@ static void take(GArray *candidates, GCompareFunc order, unsigned count, GArray 
 GArray *clang_short_list(const SourceTree *tree, const GPtrArray *facts, const char *const *scope)
 {
     g_autoptr(GArray) candidates = find_candidates(tree, facts, scope);
+    appraise(candidates, facts);
     GArray *files = g_array_new(false, false, sizeof(FileId));
     take(candidates, most_promising_first, SHORT_LIST_BEST, files);
     take(candidates, worst_parsed_first, SHORT_LIST_WORST_PARSED, files);

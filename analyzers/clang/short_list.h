@@ -1,4 +1,4 @@
-/* Which files libclang sees before the ranking. It is twenty times as slow as tree-sitter, so it
+/* Which files libclang sees before the ranking. It is far slower than tree-sitter, so it
  * gets a fixed number: a time budget would make results depend on the machine. */
 #pragma once
 

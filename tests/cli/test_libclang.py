@@ -70,6 +70,7 @@ def test_a_score_and_a_lead_that_come_from_libclang_alone(project, body, lead):
         "PUT_IF_FITS(name, p.body, p.length);",
         "if (p.length <= sizeof name) PUT(name, p.body, p.length);",
         "int n = p.body[0]; if (n >= 0 && n < 64) memcpy(name, p.body, n);",
+        "uint8_t *b = (uint8_t *)p.body; count_t both = b[0] | b[1] << 8; keep(both);",
         "count_t low = p.length & 0xffff; keep(low);",
     ],
 )

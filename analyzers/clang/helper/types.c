@@ -133,6 +133,11 @@ static const char *operator_text(const Survey *survey, CXCursor left)
 static Reach reach_of_binary(const Survey *survey, Children operands, Reach full, unsigned depth)
 {
     const char *symbol = operator_text(survey, operands.at[0]);
+    long long shift = 0;
+    if (g_str_has_prefix(symbol, "<<") && constant_value(operands.at[1], &shift) && shift >= 0) {
+        Reach shifted = reach_of(survey, operands.at[0], depth + 1);
+        return (Reach){MIN(shifted.bits + MIN(shift, full.bits), full.bits), shifted.negative};
+    }
     if (*symbol == '*' || g_str_has_prefix(symbol, "<<")) {
         return full;
     }
