@@ -4,28 +4,29 @@
 # tests/eval/fit.py writes the weights.
 terms:
   input: {weight: 0.3, unit: 1, tells: 7}
-  sink: {weight: 0.5, unit: 0.25, tells: 3}
-  unsafe: {weight: 0.5, unit: 0.25, tells: 6}
-  ffi: {weight: 0.5, unit: 0.25, tells: 3.5}
-  auth: {weight: 1.1, unit: 1, tells: 4}
-  resource: {weight: 0.3, unit: 1, tells: 1.5}
-  crypto: {weight: 1.7, unit: 1, tells: 3.5}
-  protocol: {weight: 1.4, unit: 1, tells: 3.5}
-  restore: {weight: 1.1, unit: 1, tells: 4}
-  flows: {weight: 1.1, unit: 0.1, tells: 16}
+  sink: {weight: 0.8, unit: 0.25, tells: 3}
+  unsafe: {weight: 0.8, unit: 0.25, tells: 6}
+  ffi: {weight: 0.8, unit: 0.25, tells: 3.5}
+  auth: {weight: 0.9, unit: 1, tells: 4}
+  resource: {weight: 0.6, unit: 1, tells: 1.5}
+  crypto: {weight: 1.5, unit: 1, tells: 3.5}
+  protocol: {weight: 1.2, unit: 1, tells: 3.5}
+  restore: {weight: 1.0, unit: 1, tells: 4}
+  flows: {weight: 0.5, unit: 0.1, tells: 16}
+  lead: {weight: 7.0, unit: 0.7, tells: 0}
   crossing: {weight: 0.1, unit: 2, tells: 8}
-  exposure: {weight: 7.7, unit: 0.5, tells: 5.5}
-  reach: {weight: 3.0, unit: 0.5, tells: 6}
-  variety: {weight: 1.7, unit: 2, tells: 0.3}
+  exposure: {weight: 8.9, unit: 0.5, tells: 5.5}
+  reach: {weight: 2.8, unit: 0.5, tells: 6}
+  variety: {weight: 1.5, unit: 2, tells: 0.3}
   conversions: {weight: 0.3, unit: 5, tells: 1}
-  vocabulary: {weight: 14.6, unit: 1, tells: 2}
-  name: {weight: 7.4, unit: 1, tells: 0.2}
-  branching: {weight: 1.0, unit: 10, tells: 0.6}
-  size: {weight: 0.4, unit: 100, tells: 0.01}
-  cost: {weight: -16.6, unit: 0.1, tells: 0}
-  aside: {weight: -12.1, unit: 1, tells: 0}
-  churn: {weight: 3.1, unit: 0.3, tells: 0.4}
-  fixes: {weight: 1.9, unit: 1, tells: 0.8}
+  vocabulary: {weight: 17.1, unit: 2, tells: 2}
+  name: {weight: 7.2, unit: 1, tells: 0.2}
+  branching: {weight: 0.9, unit: 10, tells: 0.6}
+  size: {weight: 0.6, unit: 100, tells: 0.01}
+  cost: {weight: -16.4, unit: 0.1, tells: 0}
+  aside: {weight: -12.3, unit: 1, tells: 0}
+  churn: {weight: 3.3, unit: 0.3, tells: 0.4}
+  fixes: {weight: 1.6, unit: 1, tells: 0.8}
   focus: {weight: 200, unit: 1, tells: 40}
   like: {weight: 200, unit: 1, tells: 40}
   base: {weight: 30, unit: 1, tells: 0}

@@ -28,7 +28,8 @@ static double mark_merit(const Flows *flows, const Mark *mark)
     if (mark->signal == SIGNAL_INPUT && !mark->tainted) {
         return WEAK_INPUT_MERIT;
     }
-    return (mark->tainted && mark->signal != SIGNAL_SINK ? 0.7 : 0.5) + 0.3 * merit_of(work);
+    double taint = mark->signal == SIGNAL_SINK ? 0.05 : 0.2;
+    return 0.5 + taint * mark->tainted + 0.3 * merit_of(work);
 }
 
 static void describe_mark(Evidence *evidence, const Program *program, const Mark *mark)
@@ -82,6 +83,16 @@ static double flow_merit(const Flow *flow)
     return sqrt(flow_strength(flow)) * gravity * nearness * (1 - merit_of(flow->hop_count));
 }
 
+/* Only a file's best lead counts: it is reason enough to look, and further ones add no reason. */
+static void add_lead(Survey *survey, const Flow *flow, Spot end)
+{
+    Evidence *best = survey_add(survey, TERM_LEAD, end, 0, flow_merit(flow));
+    if (best) {
+        best->amount = best->merit;
+        evidence_describe(best, "no check was seen between %s and %s", flow->origin, flow->sink);
+    }
+}
+
 static void add_flow(Survey *survey, const Flow *flow)
 {
     const Hop *sink = flow_sink(flow);
@@ -90,6 +101,9 @@ static void add_flow(Survey *survey, const Flow *flow)
     evidence_describe(survey_add(survey, TERM_FLOWS, end, strength, flow_merit(flow)),
                       "input from %s %s %s", flow->origin, flow->guessed ? "may reach" : "reaches",
                       flow->sink);
+    if (flow->lead) {
+        add_lead(survey, flow, end);
+    }
 
     const char *sink_path = source_tree_file(survey->analysis->tree, sink->file)->path;
     for (const Hop *hop = flow->hops; hop < sink; hop++) {
@@ -149,7 +163,8 @@ static void add_exposure(const Subject *subject)
     if (exposure->tainted_ops > 0 && exposure->origin) {
         double merit = merit_of(exposure->tainted_ops) * (1 + nearness_of(exposure)) / 2;
         evidence_describe(add_share(subject, TERM_EXPOSURE, exposure->tainted_ops, merit),
-                          "`%s` works on input from %s", subject->name, exposure->origin);
+                          "`%s` %s input from %s", subject->name,
+                          exposure->distance == 0 ? "works on" : "may be handed", exposure->origin);
     }
     double nearness = nearness_of(exposure);
     if (nearness > 0 && ops > 0) {

@@ -12,6 +12,7 @@ const char *term_name(Term term)
 {
     static const char *const NAMES[TERM_COUNT] = {
         [TERM_FLOWS] = "flows",
+        [TERM_LEAD] = "lead",
         [TERM_CROSSING] = "crossing",
         [TERM_EXPOSURE] = "exposure",
         [TERM_REACH] = "reach",

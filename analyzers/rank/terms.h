@@ -6,6 +6,7 @@
 /* The first SIGNAL_COUNT terms are the Signals. */
 typedef enum {
     TERM_FLOWS = SIGNAL_COUNT,
+    TERM_LEAD,
     TERM_CROSSING,
     TERM_EXPOSURE,
     TERM_REACH,

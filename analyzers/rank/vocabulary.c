@@ -10,6 +10,9 @@
 #define HALF_MENTIONS 0.5
 #define LINES_PER_MENTION 100.0
 
+/* Any code has a `len` and a `count`: about this many words are discounted. */
+#define EVERYDAY_WORDS 3
+
 #define WORDS_PER_NAME 3
 
 /* Numbered from 1, the low-level words first. */
@@ -115,6 +118,11 @@ static double word_value(const Reading *reading, WordId word, uint32_t mentions,
     return worth * mentions / (mentions + HALF_MENTIONS + lines / LINES_PER_MENTION);
 }
 
+static double beyond_everyday(double words)
+{
+    return words * words / (words + EVERYDAY_WORDS);
+}
+
 /* Counts its words towards the file's, and returns its own amount. */
 static double read_function(Reading *reading, const Function *function)
 {
@@ -132,7 +140,7 @@ static double read_function(Reading *reading, const Function *function)
         reading->uses[word].in_function = 0;
     }
     g_array_set_size(reading->seen, 0);
-    return amount;
+    return beyond_everyday(amount);
 }
 
 static void add_words(Survey *survey, const Reading *reading, FileId file)
@@ -152,6 +160,8 @@ static void add_words(Survey *survey, const Reading *reading, FileId file)
         }
     }
     Evidence *evidence = &survey->files[file]->terms[TERM_VOCABULARY];
+    evidence->merit = evidence->amount / (evidence->amount + EVERYDAY_WORDS);
+    evidence->amount = beyond_everyday(evidence->amount);
     evidence_describe(example ? evidence : NULL,
                       "names such as `%s` hold %u word%s of attack surface",
                       facts_text(facts, example), evidence->count, plural(evidence->count));

@@ -72,6 +72,26 @@ def test_a_small_file_with_a_flow_beats_a_harmless_one(project, functions):
     assert "memcpy" in first["reasons"][0]["text"]
 
 
+def test_a_flow_beats_everyday_words(project):
+    adder = """
+        int sum{n}(const int *buf, int len)
+        {{
+            int count = 0;
+            for (int pos = 0; pos < len; pos++) {{
+                count += buf[pos];
+            }}
+            return count;
+        }}
+    """
+    project.write({"a.c": "".join(adder.format(n=n) for n in range(30)), "z.c": RECEIVER})
+    assert list(scores(project)) == ["z.c", "a.c"]
+
+
+def test_a_path_counts(project):
+    project.write(dict.fromkeys(["a/tools/x.py", "b/x.py", "c/login.py"], harmless("py", 3)))
+    assert list(scores(project)) == ["c/login.py", "b/x.py", "a/tools/x.py"]
+
+
 @pytest.mark.parametrize(
     "signal, extension, plain, risky",
     [
@@ -145,7 +165,7 @@ def test_the_terms_add_up_to_the_score(project):
     assert total == pytest.approx(scores(project)["net/parser.c"], abs=0.01)
     assert by_name["input"]["lines"] == [7]
     assert by_name["flows"]["lines"][0] == 8
-    assert {"name", "churn", "fixes"} <= by_name.keys()
+    assert {"lead", "name", "churn", "fixes"} <= by_name.keys()
     assert all(term["text"] for term in by_name.values())
 
 

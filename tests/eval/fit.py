@@ -35,15 +35,16 @@ SIGNALS = "input sink unsafe ffi auth resource crypto protocol restore".split()
 
 # Term -> prior, floor. The other terms are not fitted.
 FITTED = dict.fromkeys(SIGNALS, (0.5, 0.3)) | {
-    "sink": (0.5, 0.5),
-    "unsafe": (0.5, 0.5),
-    "ffi": (0.5, 0.5),
-    "flows": (1, 0.8),
+    "sink": (0.8, 0.8),
+    "unsafe": (0.8, 0.8),
+    "ffi": (0.8, 0.8),
+    "flows": (1, 0.5),
+    "lead": (7, 7),
     "crossing": (0.2, 0.1),
     "exposure": (6, 1),
     "reach": (2, 1),
     "variety": (1, 0.3),
-    "vocabulary": (10, 1),
+    "vocabulary": (12, 1),
     "name": (6, 1),
     "branching": (1, 0.2),
     "size": (2, 0.2),
@@ -54,7 +55,7 @@ FITTED = dict.fromkeys(SIGNALS, (0.5, 0.3)) | {
 }
 GROUPS = {
     "signals": [*SIGNALS, "variety"],
-    "flows": ["flows", "crossing", "exposure", "reach"],
+    "flows": ["flows", "lead", "crossing", "exposure", "reach"],
     "vocabulary": ["vocabulary"],
     "path": ["name", "aside"],
     "size, branching": ["size", "cost", "branching"],
