@@ -116,6 +116,26 @@ static void add_driver(Linker *linker, const Driver *driver)
     g_string_append_c(linker->units, '\n');
 }
 
+static void add_file(Linker *linker, FileId file)
+{
+    const char *path = source_tree_file(linker->tree, file)->path;
+    if (!g_hash_table_contains(linker->linked, path)) {
+        add_unit(linker, path, file, "^(-x|--target)");
+        g_string_append_c(linker->units, '\n');
+    }
+}
+
+/* Saves a round, unless the driver holds that code already. */
+static void add_cited(Linker *linker, const Driver *driver)
+{
+    const Subject *subject = linker->subject;
+    if (pattern_matches(UNIT_NAME, subject->path) &&
+        !pattern_matches(INCLUDED_UNIT, driver->text) &&
+        !driver_defines(driver, subject->function)) {
+        add_file(linker, subject->file);
+    }
+}
+
 /* Among several definitions, the likeliest is in product code and near the cited file. */
 static unsigned closeness(const Linker *linker, FileId file)
 {
@@ -217,12 +237,7 @@ static bool add_definers(Linker *linker, const char *errors)
         g_array_append_vals(files, &file, file != NONE);
     }
     for (unsigned i = 0; i < files->len && g_hash_table_size(linker->linked) < MAX_UNITS; i++) {
-        FileId file = g_array_index(files, FileId, i);
-        const char *path = source_tree_file(linker->tree, file)->path;
-        if (!g_hash_table_contains(linker->linked, path)) {
-            add_unit(linker, path, file, "^(-x|--target)");
-            g_string_append_c(linker->units, '\n');
-        }
+        add_file(linker, g_array_index(files, FileId, i));
     }
     return linker->units->len + linker->exposed->len > before;
 }
@@ -239,6 +254,7 @@ ProcessResult *build_by_linking(Bench *bench, const Subject *subject, const Driv
     g_autoptr(GHashTable) linked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Linker linker = {bench, subject, subject->analysis->tree, units, linked, exposed};
     add_driver(&linker, driver);
+    add_cited(&linker, driver);
     for (unsigned round = 1;; round++) {
         bench_set(bench, "EXPOSE", exposed->str);
         g_autoptr(GBytes) input = g_bytes_new(units->str, units->len);
