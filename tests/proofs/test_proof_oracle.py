@@ -421,7 +421,7 @@ def test_repairs_are_bounded(project):
 
 
 def test_the_gate_repeats_a_proof_on_the_base(project):
-    """The change causes one bug from another file, and only touches the function of an older one."""
+    """The change causes one bug from another file, and only edits near an older one."""
     base = project.write(LIBRARY).commit()
     edit(project, "limits.c", "size <= 4", "size <= 40")
     edit(project, "lib.c", "? data[size] : 0;\n", "? data[size] : 0;\n    (void)size;\n")
