@@ -162,20 +162,6 @@ static PlaceId receiver_of(const Program *program, const Call *call, const Op *o
     return place->kind == PLACE_FIELD || place->kind == PLACE_GLOBAL ? own : NONE;
 }
 
-/* `Ring::pop(ring)` in Rust, `Base.pop(self)` in Python. */
-static bool passes_self_as_argument(const Unit *unit, const Op *op)
-{
-    const Place *target = &unit->facts->places.at[facts_operand(unit->facts, op, 0)];
-    if (unit->family == LANGUAGE_RUST) {
-        return target->kind != PLACE_FIELD || (target->flags & PLACE_PATH);
-    }
-    PlaceId first = facts_operand(unit->facts, op, 1);
-    return unit->family == LANGUAGE_PYTHON && target->kind == PLACE_FIELD && first != NONE &&
-           unit->facts->places.at[first].kind == PLACE_SELF &&
-           unit->facts->places.at[target->parent].kind == PLACE_GLOBAL &&
-           unit->place_fields[target->parent] == NONE;
-}
-
 PlaceId program_call_argument(const Program *program, const Call *call, uint32_t position)
 {
     const Unit *from = &program->units[program->routines[call->caller].file];
@@ -235,7 +221,9 @@ static const Symbol *type_of(const Program *program, FileId file, PlaceId place)
 const char *program_place_type(const Program *program, FileId file, PlaceId place)
 {
     const Symbol *type = type_of(program, file, place);
-    return type && !g_str_equal(type->name, ARRAY_NAME) ? type->name : NULL;
+    bool nameless =
+        !type || g_str_equal(type->name, ARRAY_NAME) || g_str_equal(type->name, TUPLE_NAME);
+    return nameless ? NULL : type->name;
 }
 
 Site program_place_type_site(const Program *program, FileId file, PlaceId place)

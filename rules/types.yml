@@ -81,12 +81,12 @@ javascript:
   wrappers: [Promise, PromiseLike, Readonly, Partial, Required, NonNullable, Awaited]
   maps: [Map, WeakMap, ReadonlyMap, Record]
   wrapping: [freeze, resolve]
-  same: [slice, filter, concat, sort, reverse, values, catch, finally]
+  same: [slice, filter, concat, sort, reverse, values, catch, finally, bind]
   element: [get, pop, shift, find, at]
   visitors: [forEach, map, flatMap, filter, find, some, every, then]
   mutators: [push, unshift, splice, pop, shift, set, add, delete, clear, fill]
   common: [toString, toJSON, valueOf, has, keys, entries, join, split, replace, match, test, exec,
-           trim, indexOf, includes, startsWith, reduce, call, apply, bind, on, once, emit, write, end,
+           trim, indexOf, includes, startsWith, reduce, call, apply, on, once, emit, write, end,
            send, close, next, log, warn, error, info, debug, json, status, parse, update, use, post]
 
 java:

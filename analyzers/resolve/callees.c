@@ -140,22 +140,30 @@ void follow_call(Walk *walk, OpId id)
     }
 }
 
-/* In these languages `x.len` without a call is never the method. */
+/* In Rust and C++, `x.len` without a call is never the method. */
 static bool can_name_function(const Walk *walk, const Place *place)
 {
     LanguageId family = walk->unit->family;
-    if (family == LANGUAGE_JAVA) {
-        return place->flags & PLACE_PATH;
-    }
+
     return place->kind == PLACE_GLOBAL || (place->flags & PLACE_PATH) ||
            (family != LANGUAGE_RUST && family != LANGUAGE_CPP);
+}
+
+/* `handler` in `handler.bind(this)` and `handler.call(that)`. Else NONE. */
+static PlaceId bound_function(Walk *walk, const Op *call)
+{
+    PlaceId callee = operand(walk, call, 0);
+    bool binds = walk->unit->family == LANGUAGE_JAVASCRIPT && callee != NONE &&
+                 place_at(walk, callee)->kind == PLACE_FIELD && !place_meaning(walk, callee)->named;
+    return binds ? place_at(walk, callee)->parent : NONE;
 }
 
 void note_function_values(Walk *walk, OpId id)
 {
     const Op *op = op_at(walk, id);
-    for (uint32_t i = op->kind == OP_CALL; i < op->operand_count; i++) {
-        PlaceId place = operand(walk, op, i);
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        PlaceId place =
+            i == 0 && op->kind == OP_CALL ? bound_function(walk, op) : operand(walk, op, i);
         const Meaning *meaning = place_meaning(walk, place);
         Symbol *named = meaning->named;
         if (!named || !(named->flags & SYMBOL_FUNCTION) || field_behind(walk, place) != NONE ||

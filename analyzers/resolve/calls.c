@@ -27,6 +27,19 @@ static FunctionId first_of(FunctionId a, FunctionId b)
     return a != NONE ? a : b;
 }
 
+bool passes_self_as_argument(const Unit *unit, const Op *op)
+{
+    const Place *target = &unit->facts->places.at[facts_operand(unit->facts, op, 0)];
+    if (unit->family == LANGUAGE_RUST) {
+        return target->kind != PLACE_FIELD || (target->flags & PLACE_PATH);
+    }
+    PlaceId first = facts_operand(unit->facts, op, 1);
+    return unit->family == LANGUAGE_PYTHON && target->kind == PLACE_FIELD && first != NONE &&
+           unit->facts->places.at[first].kind == PLACE_SELF &&
+           unit->facts->places.at[target->parent].kind == PLACE_GLOBAL &&
+           unit->place_fields[target->parent] == NONE;
+}
+
 typedef enum {
     FIT_NONE,
     FIT_LOOSE, /* by default values or a variable argument list */
@@ -39,6 +52,8 @@ static Fit arity_fit(const CallSite *site, FunctionId callee)
     const Function *function = program_function(site->program, callee);
     uint32_t wanted = function->parameter_count - takes_self(facts, function);
     uint32_t given = site_op(site)->operand_count - 1;
+    wanted += takes_self(facts, function) &&
+              passes_self_as_argument(unit_of(site->program, site->caller), site_op(site));
     if (given == wanted) {
         return FIT_EXACT;
     }

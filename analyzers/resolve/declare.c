@@ -79,14 +79,19 @@ static void declare_type(Program *program, FileId file, const Definition *defini
         definition->name == definition->type) {
         return; /* exported under its own name */
     }
+    if (unit->family == LANGUAGE_RUST && definition->kind == DEFINITION_ALIAS &&
+        definition->owner) {
+        return; /* an associated type, such as each impl's own `Error` */
+    }
     Site site = {file, definition->span};
     Symbol *type = declare(program, unit->home, name, site);
-    if (type->flags & SYMBOL_TYPE) {
+    if ((type->flags & SYMBOL_TYPE) && !(type->flags & SYMBOL_GENERIC)) {
         return;
     }
     /* A Go type that is defined as another has methods of its own. */
     bool alias = definition->kind == DEFINITION_ALIAS && unit->family != LANGUAGE_GO;
-    type->flags = (type->flags & ~SYMBOL_ALIAS) | (alias ? SYMBOL_ALIAS : SYMBOL_TYPE) |
+    type->flags = (type->flags & ~(ANY_TYPE | SYMBOL_GENERIC)) |
+                  (alias ? SYMBOL_ALIAS : SYMBOL_TYPE) |
                   (definition->kind == DEFINITION_INTERFACE ? SYMBOL_INTERFACE : 0);
     if (!(type->flags & SYMBOL_VALUE)) {
         type->site = site;
@@ -98,6 +103,18 @@ static void declare_type(Program *program, FileId file, const Definition *defini
         if (!nested) {
             table_put(&unit->folder->members, name, type);
         }
+    }
+}
+
+/* All of a file's type parameters that share a name are taken as one. */
+static void declare_type_parameter(Program *program, FileId file, const Definition *bound)
+{
+    const Unit *unit = &program->units[file];
+    const char *name = facts_text(unit->facts, bound->owner);
+    if (unit->family == LANGUAGE_RUST && is_type_parameter(name) &&
+        !table_get(unit->home->members, name) && !table_get(unit->imports, name)) {
+        declare(program, unit->home, name, (Site){file, bound->span})->flags |=
+            SYMBOL_TYPE | SYMBOL_GENERIC;
     }
 }
 
@@ -162,6 +179,8 @@ static void declare_module_level(Program *program, FileId file)
         if (definition->kind == DEFINITION_TYPE || definition->kind == DEFINITION_INTERFACE ||
             definition->kind == DEFINITION_ALIAS) {
             declare_type(program, file, definition);
+        } else if (definition->kind == DEFINITION_BASE) {
+            declare_type_parameter(program, file, definition);
         } else if (!definition->owner && is_storage(unit, definition)) {
             declare_value(program, unit->home, definition->name, definition->type,
                           (Site){file, definition->span});

@@ -22,7 +22,10 @@ static void link_bases(Program *program, FileId file)
     const Facts *facts = unit->facts;
     for (uint32_t i = 0; i < facts->definitions.count; i++) {
         const Definition *definition = &facts->definitions.at[i];
-        if (definition->kind != DEFINITION_BASE) {
+        /* What a Rust type dereferences to lends it fields and methods, as a base would. */
+        bool target = definition->kind == DEFINITION_ALIAS && definition->owner &&
+                      g_str_equal(facts_text(facts, definition->name), "Target");
+        if (definition->kind != DEFINITION_BASE && !target) {
             continue;
         }
         Symbol *type = type_named(program, file, definition->owner);
@@ -75,7 +78,8 @@ static void link_overrides(const Program *program, FunctionId function)
     for (uint32_t i = 0; i < list_length(routine->owner->ancestors); i++) {
         const Symbol *base = routine->owner->ancestors->pdata[i];
         Symbol *method = table_get(base->members, routine->symbol->name);
-        if (method && (method->flags & SYMBOL_FUNCTION)) {
+        if (method && (method->flags & SYMBOL_FUNCTION) &&
+            (family != LANGUAGE_RUST || (base->flags & SYMBOL_INTERFACE))) {
             add_override(method, routine->symbol);
         }
     }

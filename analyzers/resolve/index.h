@@ -17,7 +17,8 @@ typedef struct Symbol Symbol;
 /* A type, less its references and wrappers. */
 typedef struct Shape {
     Symbol *type;
-    const struct Shape *element; /* of a container; else NULL */
+    const struct Shape *element; /* of a container, or the first of a tuple; else NULL */
+    const struct Shape *rest;    /* the tuple of a tuple's other members */
 } Shape;
 
 /* A name can be several things at once: a struct and a function, a field and its getter. */
@@ -33,6 +34,8 @@ typedef enum {
     SYMBOL_CRATE = 1 << 8,    /* with SYMBOL_MODULE */
     SYMBOL_ASSIGNED = 1 << 9, /* a field that only an assignment declares */
     SYMBOL_SHAPED = 1 << 10,  /* `declared` has been read into `shape` */
+
+    SYMBOL_GENERIC = 1 << 11, /* with SYMBOL_TYPE: a type parameter, whose bases are its bounds */
 
     ANY_TYPE = SYMBOL_TYPE | SYMBOL_ALIAS,
     ANY_VALUE = SYMBOL_FUNCTION | SYMBOL_VALUE,
@@ -62,8 +65,10 @@ struct Symbol {
 /* Constructors are members under this name too. */
 #define CONSTRUCTOR_NAME "<new>"
 
-/* The type of arrays and slices, which have no name of their own. */
+/* The types that have no name of their own. */
 #define ARRAY_NAME "[]"
+#define TUPLE_NAME "()"
+#define MAX_TUPLE 6
 
 /* In Unit.place_fields: the place names a function, and Unit.place_types holds its Symbol. */
 #define NAMES_FUNCTION (NONE - 1)
@@ -180,6 +185,12 @@ static inline bool is_dynamic(LanguageId family)
     return family == LANGUAGE_PYTHON || family == LANGUAGE_JAVASCRIPT;
 }
 
+/* `T`, `K2` */
+static inline bool is_type_parameter(const char *name)
+{
+    return g_ascii_isupper(name[0]) && (!name[1] || (g_ascii_isdigit(name[1]) && !name[2]));
+}
+
 static inline bool takes_self(const Facts *facts, const Function *function)
 {
     return function->parameter_count && facts->places.at[function->places.first].kind == PLACE_SELF;
@@ -188,7 +199,7 @@ static inline bool takes_self(const Facts *facts, const Function *function)
 /* symbols.c */
 
 Symbol *symbol_new(Program *program, Symbol *owner, const char *name, uint32_t flags);
-void symbol_free(void *symbol);
+void symbol_free(void *data);
 
 /* The stand-in for everything called `name` that the program does not declare. */
 Symbol *symbol_outside(Program *program, FileId file, const char *name);
@@ -274,11 +285,12 @@ bool names_is_qualified(const Program *program, const Symbol *symbol, const char
 /* shapes.c. NULL stands for a type that is unknown. */
 
 /* `self` is the type that `Self` means, or NULL. */
-const Shape *shape_read(Program *program, FileId file, Name text, Symbol *self);
+const Shape *shape_read(Program *program, FileId file, Name name, Symbol *self);
 const Shape *shape_of_value(Program *program, Symbol *value);
 const Shape *shape_of_instance(Program *program, Symbol *type);
 const Shape *shape_of_result(Program *program, FunctionId function);
 const Shape *shape_of_array(Program *program, FileId file, const Shape *element);
+const Shape *shape_of_tuple(Program *program, FileId file, const Shape *first, const Shape *rest);
 
 /* hierarchy.c */
 
@@ -305,6 +317,9 @@ FunctionId calls_add_named(const CallSite *site, Symbol *function, CallKind kind
 FunctionId calls_add_virtual(const CallSite *site, const Symbol *receiver, Symbol *method);
 FunctionId calls_add_foreign(const CallSite *site, const char *name);
 FunctionId calls_add_guess(const CallSite *site, const char *name);
+
+/* Whether a call is of the form `Ring::pop(ring)` in Rust, or `Base.pop(self)` in Python. */
+bool passes_self_as_argument(const Unit *unit, const Op *op);
 
 /* Whether some overload of `method` takes as many arguments as the call gives. */
 bool calls_can_take(const CallSite *site, const Symbol *method);

@@ -49,7 +49,7 @@ static bool take_member(Walk *walk, PlaceId place, Symbol *type, const char *nam
     }
     if (method) {
         meaning->named = method;
-        meaning->receiver = type;
+        meaning->receiver = type->flags & SYMBOL_GENERIC ? method->owner : type;
     }
     if (method && !field && is_property(walk->program, method->function)) {
         meaning->shape = shape_of_result(walk->program, method->function);
@@ -157,8 +157,8 @@ static void resolve_in_scope(Walk *walk, PlaceId id, Symbol *scope)
         found = find_after_outside(walk, id, found);
     }
     take_symbol(walk, id, found ? found : symbol_outside(walk->program, walk->file, name));
-    if (scope->flags & SYMBOL_INTERFACE) {
-        meaning_at(walk, id)->receiver = scope;
+    if (found && (scope->flags & (SYMBOL_INTERFACE | SYMBOL_GENERIC))) {
+        meaning_at(walk, id)->receiver = found->owner;
     }
 }
 
@@ -188,6 +188,19 @@ static void take_only_field(Walk *walk, PlaceId place, const char *name)
     }
 }
 
+static const Shape *shape_at_position(const Walk *walk, const Shape *shape, int position)
+{
+    if (g_str_equal(shape->type->name, TUPLE_NAME)) {
+        for (; shape && position > 0; position--) {
+            shape = shape->rest;
+        }
+        return shape ? shape->element : NULL;
+    }
+    /* The pairs of `value, ok := table[key]` and `for (key, value) in table` are known by their
+     * value. */
+    return position == (walk->unit->family == LANGUAGE_GO ? 0 : 1) ? shape : NULL;
+}
+
 static void resolve_in_value(Walk *walk, PlaceId id, const Meaning *parent)
 {
     const char *name = name_of(walk, place_at(walk, id));
@@ -203,8 +216,7 @@ static void resolve_in_value(Walk *walk, PlaceId id, const Meaning *parent)
                place_at(walk, place_at(walk, id)->parent)->kind == PLACE_SELF) {
         take_member(walk, id, walk->unit->first_type, name); /* of the class around an inner one */
     } else if (g_ascii_isdigit(name[0])) {
-        /* A tuple's type is that of its one interesting member. In Go that comes first. */
-        meaning->shape = walk->unit->family != LANGUAGE_GO || name[0] == '0' ? shape : NULL;
+        meaning->shape = shape ? shape_at_position(walk, shape, name[0] - '0') : NULL;
     } else if (shape) {
         bool pair = walk->unit->family == LANGUAGE_CPP && g_str_equal(name, "second");
         meaning->shape = pair ? shape : embedded_shape(shape->type, name);

@@ -1,6 +1,6 @@
 /* Reads declared types, in any language's spelling, into Shapes:
  *
- *     &mut Arc<Mutex<Ring>>    const struct ring *    Optional["Ring"]    (*Ring, error)
+ *     &mut Arc<Mutex<Ring>>    const struct ring *    Optional["Ring"]    *ring.Ring
  *
  * are all a ring, and `Vec<Ring>`, `[]*Ring` and `Dict[str, Ring]` have one as their element. */
 #include "analyzers/resolve/index.h"
@@ -82,6 +82,35 @@ const Shape *shape_of_array(Program *program, FileId file, const Shape *element)
     return container(program, symbol_outside(program, file, ARRAY_NAME), element);
 }
 
+const Shape *shape_of_tuple(Program *program, FileId file, const Shape *first, const Shape *rest)
+{
+    Shape *shape = g_new(Shape, 1);
+    *shape = (Shape){symbol_outside(program, file, TUPLE_NAME), first, rest};
+    g_ptr_array_add(program->shapes, shape);
+    return shape;
+}
+
+/* `list` starts after the opening bracket. */
+static const Shape *read_tuple(Reader reader, Text list)
+{
+    const Shape *members[MAX_TUPLE];
+    int count = 0;
+    for (bool more = true; more && count < MAX_TUPLE; count++) {
+        Text member = {list.at, scan_to(list, ",")};
+        members[count] = read_type(reader, member);
+        more = member.end < list.end && *member.end == ',';
+        list.at = member.end + more;
+    }
+    if (count == 1) {
+        return members[0];
+    }
+    const Shape *tuple = NULL;
+    while (count-- > 0) {
+        tuple = shape_of_tuple(reader.program, reader.file, members[count], tuple);
+    }
+    return tuple;
+}
+
 static bool is_qualifier(Text word)
 {
     static const char *const WORDS[] = {"const", "volatile", "restrict", "__restrict",
@@ -118,15 +147,14 @@ static Text read_head(Text *text)
     return head;
 }
 
-/* `T` and `K2` could be anything, as could the types that say so. */
+/* A type parameter could be anything, as could the types that say so. */
 static bool is_unknown(const Symbol *type)
 {
     static const char *const ANYTHING[] = {"auto", "var",  "any",     "Any",       "void", "_",
                                            "Self", "self", "unknown", "interface", NULL};
     const char *name = type->name;
-    bool parameter =
-        g_ascii_isupper(name[0]) && (!name[1] || (g_ascii_isdigit(name[1]) && !name[2]));
-    return (type->flags & SYMBOL_OUTSIDE) && (parameter || g_strv_contains(ANYTHING, name));
+    return (type->flags & SYMBOL_OUTSIDE) &&
+           (is_type_parameter(name) || g_strv_contains(ANYTHING, name));
 }
 
 static const Shape *read_declared(Reader reader, Symbol *symbol)
@@ -177,9 +205,14 @@ static const Shape *read_named(Reader reader, Text head, Text arguments)
         return &reader.self->instance;
     }
     Symbol *type = names_path(reader.program, reader.file, path, true);
+
     uint32_t idioms = arguments.at ? idioms_of(reader.program, reader.file, type->name) : 0;
     if (idioms & IDIOM_WRAPPER) {
         return read_type(reader, argument_of(arguments, false));
+    }
+    if (arguments.at && g_ascii_strcasecmp(type->name, "tuple") == 0 &&
+        !strstr(arguments.at, "...")) {
+        return read_tuple(reader, arguments);
     }
     const Shape *shape = instance_of(reader, type);
     if (!shape || !arguments.at || shape->element) {
@@ -204,9 +237,9 @@ static const Shape *read_type(Reader reader, Text text)
         return read_array(reader, text);
     }
     if (next == '(') {
-        /* A tuple stands for its first member. After a name, the bracket makes a function type. */
+        /* After a name, the bracket makes a function type. */
         bool tuple = head.at == head.end && !is_dynamic(family);
-        return tuple ? read_type(reader, argument_of(inside, false)) : NULL;
+        return tuple ? read_tuple(reader, inside) : NULL;
     }
     if (head.at == head.end) {
         return NULL;

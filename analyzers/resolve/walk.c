@@ -12,7 +12,7 @@ static const char *const KEEP_TYPE[] = {"or", "||", "??", "/", NULL};
 
 static const Shape *element_or_self(const Shape *shape)
 {
-    return shape && shape->element ? shape->element : shape;
+    return shape && shape->element && !shape->rest ? shape->element : shape;
 }
 
 static void follow_copy(Walk *walk, const Op *op)
@@ -56,9 +56,18 @@ static void follow_index(Walk *walk, const Op *op)
     const Shape *shape = place_meaning(walk, from)->shape;
     if (shape && !(op->flags & OP_RANGE)) {
         /* A C pointer has lost its star, so its elements are of its own type. */
-        shape = walk->unit->family == LANGUAGE_CPP ? element_or_self(shape) : shape->element;
+        shape = walk->unit->family == LANGUAGE_CPP ? element_or_self(shape)
+                : shape->rest                      ? NULL
+                                                   : shape->element;
     }
     place_carry(walk, op->result, from, shape);
+}
+
+static bool is_tuple(const Walk *walk, const Op *op)
+{
+    const Facts *facts = walk->unit->facts;
+    return op->operand_count > 1 && walk->unit->family != LANGUAGE_CPP &&
+           g_str_equal(facts_text(facts, facts->operands.at[op->first_operand].label), "0");
 }
 
 static void follow_construct(Walk *walk, const Op *op)
@@ -66,6 +75,13 @@ static void follow_construct(Walk *walk, const Op *op)
     const Shape *first = place_meaning(walk, operand(walk, op, 0))->shape;
     if (op->name) {
         place_learn(walk, op->result, shape_read(walk->program, walk->file, op->name, walk->owner));
+    } else if (is_tuple(walk, op)) {
+        const Shape *tuple = NULL;
+        for (uint32_t i = MIN(op->operand_count, MAX_TUPLE); i-- > 0;) {
+            tuple = shape_of_tuple(walk->program, walk->file,
+                                   place_meaning(walk, operand(walk, op, i))->shape, tuple);
+        }
+        place_learn(walk, op->result, tuple);
     } else if (first && is_dynamic(walk->unit->family)) {
         place_learn(walk, op->result, shape_of_array(walk->program, walk->file, first));
     }
