@@ -9,9 +9,12 @@ sources:
   - {call: [evhttp_request_get_uri, evhttp_find_header, MHD_lookup_connection_value, FCGX_GetParam], origin: an HTTP client}
   - {call: [read, pread, ReadFile, gzread], to: 2, origin: a file or socket}
   - {call: fread, to: 1, origin: a file}
-  - {call: [fgets, fgetws, getline, getdelim], to: 1, origin: a file}
-  - {call: [fscanf, fwscanf], to: 3.., origin: a file}
+  # Lines of text are mostly the user's own configuration; binary files come from anywhere.
+  - {call: [fgets, fgetws, getline], unless: {3: stdin}, to: 1, origin: a text file, weak: true}
+  - {call: [fscanf, fwscanf], unless: {1: stdin}, to: 3.., origin: a text file, weak: true}
   - {call: [fgetc, getc], origin: a file}
+  - {call: [fgets, fgetws, getline], when: {3: stdin}, to: 1, origin: standard input}
+  - {call: [fscanf, fwscanf], when: {1: stdin}, to: 3.., origin: standard input}
   - {call: [scanf, wscanf], to: 2.., origin: standard input}
   - {call: gets, to: 1, origin: standard input}
   - {call: getchar, origin: standard input}
@@ -34,8 +37,8 @@ sinks:
   - {syntax: pointer-offset, class: out-of-bounds-read, lead: false}
   - {syntax: division, class: division-by-zero}
   - {syntax: narrowing, class: integer-truncation}
-  - {syntax: [addition, subtraction, multiplication], class: integer-overflow, lead: parsed}
-  - {syntax: shift, class: integer-overflow, lead: false}
+  - {syntax: multiplication, class: integer-overflow, lead: parsed}
+  - {syntax: [subtraction, shift], class: integer-overflow, lead: false}
   - {syntax: loop-bound, class: denial-of-service, lead: parsed}
   - {syntax: assertion, class: panic, lead: parsed}
   - {call: [sleep, usleep, Sleep], class: denial-of-service, what: duration, lead: parsed}
@@ -98,8 +101,7 @@ checks:
   - {call: [MIN, min, min_t, CLAMP, clamp, fmin], at: result, for: numbers}
   - {call: [MAX, max, max_t], at: result, for: division-by-zero}
   - {call: [strlen, strnlen, wcslen], at: 1, for: [out-of-bounds-write]}
-  # A text file that names other files is mostly the user's own configuration.
-  - {call: [fgets, fgetws, getline, getdelim], unless: {3: stdin}, at: 1, for: [path-traversal, code-injection]}
+  - {call: [fgetc, getc, getchar], at: result, for: integer-truncation}
   # A buffer that was allocated for a length is taken to hold it.
   - {call: [malloc, xmalloc, g_malloc, g_malloc0, OPENSSL_malloc, kmalloc, kzalloc], at: 1, for: [out-of-bounds-read, out-of-bounds-write]}
   - {call: [calloc, xcalloc], at: all, for: [out-of-bounds-read, out-of-bounds-write]}

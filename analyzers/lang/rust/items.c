@@ -70,6 +70,32 @@ PlaceId rust_inner_attribute(Lowering *l, const Node *node)
     return NONE;
 }
 
+/* ---- Bounds ---- */
+
+static void define_bases(Lowering *l, const Node *item, const Node *bounds, Name owner)
+{
+    FOR_EACH_NAMED_CHILD (bound, bounds) {
+        if (!node_is(bound, "lifetime") && !node_is(bound, "removed_trait_bound")) {
+            define(l, DEFINITION_BASE, item, bare_type_name(l, bound), owner, 0, NULL);
+        }
+    }
+}
+
+/* Within the item, `T: Read` makes T a type that implements Read. */
+static void define_bounds(Lowering *l, const Node *item)
+{
+    FOR_EACH_NAMED_CHILD (parameter, node_field(item, "type_parameters")) {
+        define_bases(l, item, node_field(parameter, "bounds"),
+                     name_of(l, node_field(parameter, "name")));
+    }
+    FOR_EACH_NAMED_CHILD (predicate, node_find(item, "where_clause")) {
+        const Node *type = node_field(predicate, "left");
+        if (node_is(type, "type_identifier") && !text_is(l, type, "Self")) {
+            define_bases(l, item, node_field(predicate, "bounds"), name_of(l, type));
+        }
+    }
+}
+
 /* ---- Functions ---- */
 
 static void apply_attribute(Lowering *l, const Node *attribute, Function *function)
@@ -108,6 +134,7 @@ void rust_describe(Lowering *l, const Node *node, Function *function)
     for (const Node *item = attributes_of(l, node); item != node; item = node_next_named(item)) {
         apply_attribute(l, node_child(item, 0), function);
     }
+    define_bounds(l, node);
     if (function->flags & FUNCTION_EXPORTED) {
         mark_region(l, REGION_FFI, "exported function", node);
     }
@@ -241,6 +268,7 @@ static Name define_type(Lowering *l, const Node *node)
     for (const Node *item = attributes_of(l, node); item != node; item = node_next_named(item)) {
         define_derived_traits(l, node_child(item, 0), name);
     }
+    define_bounds(l, node);
     return name;
 }
 
@@ -267,11 +295,7 @@ PlaceId rust_trait(Lowering *l, const Node *node)
 {
     Name name = name_of(l, node_field(node, "name"));
     define(l, DEFINITION_INTERFACE, node, name, 0, 0, NULL);
-    FOR_EACH_NAMED_CHILD (bound, node_field(node, "bounds")) {
-        if (!node_is(bound, "lifetime")) {
-            define(l, DEFINITION_BASE, bound, bare_type_name(l, bound), name, 0, NULL);
-        }
-    }
+    define_bases(l, node, node_field(node, "bounds"), name);
     mark_region(l, REGION_UNSAFE, "unsafe trait", node_find(node, "unsafe"));
     lower_members(l, node_field(node, "body"), name);
     return NONE;
@@ -283,6 +307,7 @@ PlaceId rust_impl(Lowering *l, const Node *node)
     Name outer = l->trait;
     l->trait = bare_type_name(l, node_field(node, "trait"));
     define(l, DEFINITION_BASE, node, l->trait, owner, 0, NULL);
+    define_bounds(l, node);
     /* The promise is the keyword's. The methods in the body are as safe as any. */
     mark_region(l, REGION_UNSAFE, "unsafe impl", node_find(node, "unsafe"));
     lower_members(l, node_field(node, "body"), owner);
