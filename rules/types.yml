@@ -39,7 +39,9 @@ rust:
            eq, cmp, hash, drop, to_string, as_str, as_bytes, as_ptr, as_mut_ptr, as_raw_fd, collect,
            count, sum, min, max, join, split, parse, send, flush, seek, load, wait, kind, keys,
            read_exact, write_all, is_some, is_none, is_ok, is_err, start, end, index, path, name,
-           spawn, add, sub, offset, bits, build, try_clone, metadata, display, trim, starts_with]
+           spawn, add, sub, offset, bits, build, try_clone, metadata, display, trim, starts_with,
+           ends_with, exists, into_owned, into_inner, close, stdin, stdout, stderr, arg, args, status,
+           output, set_len, next_back, read_line, read_to_end, write_fmt, shutdown, accept, connect]
 
 cpp:
   wrappers: [unique_ptr, shared_ptr, weak_ptr, auto_ptr, optional, reference_wrapper, atomic,
@@ -100,4 +102,6 @@ java:
   mutators: [add, addAll, put, putAll, putIfAbsent, remove, clear, set, offer, push, append]
   common: [toString, equals, hashCode, compareTo, size, length, isEmpty, contains, containsKey,
            close, read, write, flush, run, start, call, apply, accept, getName, getClass, getMessage,
-           getKey, getValue, hasNext, trim, substring, indexOf, charAt, getBytes, valueOf, build]
+           getKey, getValue, hasNext, trim, substring, indexOf, charAt, getBytes, valueOf, build,
+           startsWith, endsWith, equalsIgnoreCase, toLowerCase, toUpperCase, split, replace, matches,
+           format, keySet, entrySet, toArray, print, println, exists, delete, getPath, reset]

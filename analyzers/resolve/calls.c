@@ -277,6 +277,11 @@ FunctionId calls_add_named(const CallSite *site, Symbol *function, CallKind kind
     return add_choice(site, &choice, kind);
 }
 
+static bool is_abstract(const Program *program, const Symbol *method)
+{
+    return program_function(program, method->function)->flags & FUNCTION_NO_BODY;
+}
+
 FunctionId calls_add_virtual(const CallSite *site, const Symbol *receiver, Symbol *method)
 {
     uint32_t count =
@@ -284,19 +289,18 @@ FunctionId calls_add_virtual(const CallSite *site, const Symbol *receiver, Symbo
     FunctionId first = NONE;
     for (uint32_t i = 0; i < count; i++) {
         Symbol *override = method->overrides->pdata[i];
-        bool abstract =
-            program_function(site->program, override->function)->flags & FUNCTION_NO_BODY;
+
         /* In Go the method may belong to a part that is embedded in what has the interface. */
         bool possible = receiver == method->owner || symbol_is_a(override->owner, receiver) ||
                         unit_of(site->program, site->caller)->family == LANGUAGE_GO;
-        if (!abstract && possible && calls_can_take(site, override)) {
+        if (possible && !is_abstract(site->program, override) && calls_can_take(site, override)) {
             first = first_of(first, calls_add_named(site, override, CALL_DISPATCH));
         }
     }
     if (first == NONE) {
         return calls_add_named(site, method, CALL_EXACT);
     }
-    if (program_function(site->program, method->function)->flags & FUNCTION_NO_BODY) {
+    if (is_abstract(site->program, method)) {
         return method->function;
     }
     return calls_add_named(site, method, CALL_DISPATCH);
@@ -353,8 +357,10 @@ FunctionId calls_add_guess(const CallSite *site, const char *name)
     if (declaration && program->units[file].family == LANGUAGE_RUST) {
         return calls_add_virtual(site, declaration->owner, declaration);
     }
-    if (declaration) {
-        g_ptr_array_remove(methods, declaration);
+    for (uint32_t i = methods->len; i-- > 0;) {
+        if (is_abstract(program, methods->pdata[i])) {
+            g_ptr_array_remove_index(methods, i);
+        }
     }
     FunctionId last = NONE;
     for (uint32_t i = 0; methods->len <= MAX_GUESSES && i < methods->len; i++) {
