@@ -94,6 +94,8 @@ static char *build_body(const Attempts *attempts)
         .model = model->id,
         .system = has_tools ? thread->system : thread->system_without_tools,
         .tools = has_tools ? thread->tools : NULL,
+        .answer_schema = json_get(
+            cJSON_GetArrayItem(thread->tools, cJSON_GetArraySize(thread->tools) - 1), "parameters"),
         .history = thread->history,
         .prefix_hash = attempts->prefix_hash,
         .effort = attempts->quirks & LLM_QUIRK_NO_EFFORT ? NULL : model->facts.effort,

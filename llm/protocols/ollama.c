@@ -12,6 +12,10 @@ static cJSON *build(const LlmRequest *request)
     json_set_number(options, "num_ctx", request->window);
     json_set_number(options, "num_predict", request->max_output);
     llm_chat_add_prompt(body, request);
+    /* A model too small for tools seldom writes valid JSON unaided; Ollama can hold it to that. */
+    if (!request->tools && request->answer_schema) {
+        json_set(body, "format", cJSON_Duplicate(request->answer_schema, true));
+    }
     return body;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     const char *model;
     const char *system;
     const cJSON *tools; /* [{name, description, parameters}]; NULL for none */
+    const cJSON *answer_schema;
     const cJSON *history;
     const char *prefix_hash; /* of the system text and tools */
     const char *effort;      /* may be NULL */

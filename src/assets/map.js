@@ -36,6 +36,8 @@ function element(tag, properties, ...children) {
 }
 
 const faint = (text) => element("span", { className: "faint" }, text);
+const prose = (text) => String(text ?? "").split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+const dedent = (code = "") => code.replaceAll(`\n${code.match(/^[ \t]*/)[0]}`, "\n").trimStart();
 const button = (text, onclick) => element("button", { type: "button", onclick }, text);
 const count = (number) => number.toLocaleString("en");
 const signalsOf = (file) => SIGNALS.filter((name) => file.signals[name] > 0);
@@ -52,7 +54,7 @@ function place(site) {
 
 function steps(sites) {
   return element("ol", {}, (sites ?? []).map((site) =>
-    element("li", {}, place(site), " ", site.note ?? "", site.code ? element("pre", {}, site.code) : null)));
+    element("li", {}, place(site), " ", prose(site.note), site.code ? element("pre", {}, site.code) : null)));
 }
 
 function folded(title, sites) {
@@ -67,8 +69,8 @@ function standing(finding) {
 
 function describeFinding(finding) {
   return element("article", {},
-    element("strong", { className: "alarm" }, finding.title), " ", faint(`line ${finding.line}; ${standing(finding)}`),
-    element("pre", {}, finding.quote),
+    element("strong", { className: "alarm" }, prose(finding.title)), " ", faint(`line ${finding.line}; ${standing(finding)}`),
+    element("pre", {}, dedent(finding.quote)),
     element("p", {}, finding.impact), element("p", { className: "faint" }, finding.reason),
     folded("Trace", finding.trace), folded("Flow", finding.flow),
     folded("Guards seen", finding.guards), folded("Also at", finding.also_at));
@@ -76,7 +78,7 @@ function describeFinding(finding) {
 
 function describeReason(reason) {
   return element("li", {}, faint(reason.line ? `${reason.signal}, line ${reason.line}: ` : `${reason.signal}: `),
-    reason.text, reason.code ? element("pre", {}, reason.code) : null);
+    prose(reason.text), reason.code ? element("pre", {}, reason.code) : null);
 }
 
 function describeFunction(hot) {
@@ -84,7 +86,7 @@ function describeFunction(hot) {
 }
 
 function describeFlow(flow, index) {
-  const summary = element("summary", {}, `From ${flow.input} to ${flow.sink} `, faint(flow.checked ? "check seen" : "no check seen"));
+  const summary = element("summary", {}, prose(`From ${flow.input} to ${flow.sink} `), faint(flow.checked ? "check seen" : "no check seen"));
   return element("details", { open: index === 0 }, summary, steps(flow.trace));
 }
 
@@ -180,7 +182,7 @@ function palette() {
   const color = (name) => style.getPropertyValue(`--${name}`).trim();
   const stops = ["cold", "warm", "hot"].map((name) => color(name).match(/\w\w/g).map((hex) => parseInt(hex, 16)));
   const heat = (score) => {
-    const at = Math.min(1.999, 2 * Math.max(0, score / topScore) ** 1.3);
+    const at = Math.min(1.999, 2 * Math.max(0, score / topScore) ** 1.8);
     const [from, to] = stops.slice(Math.floor(at));
     return from.map((value, channel) => Math.round(value + (to[channel] - value) * (at % 1)));
   };
@@ -336,7 +338,7 @@ function setTheme(dark) {
 
 function listFinding(finding) {
   const show = () => { $("detail").replaceChildren(element("h2", {}, finding.path), describeFinding(finding)); $("detail").focus(); };
-  return element("li", {}, button(`${finding.path}:${finding.line}`, show), " ", finding.title, " ", faint(standing(finding)));
+  return element("li", {}, button(`${finding.path}:${finding.line}`, show), " ", prose(finding.title), " ", faint(standing(finding)));
 }
 
 function fillText() {

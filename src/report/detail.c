@@ -2,7 +2,7 @@
 #include "src/report/page.h"
 #include "src/report/summary.h"
 
-#define GUARDS_SHOWN 5
+#define GUARDS_SHOWN 3
 
 static void tell_member(Page *page, const char *label, const cJSON *object, const char *key)
 {
@@ -35,7 +35,11 @@ static void tell_sites(Page *page, const char *title, const cJSON *sites, int mo
     const cJSON *site = sites->child;
     for (int shown = 0; site && (shown < most || page->style.verbose); site = site->next, shown++) {
         g_autofree char *place = summary_place(site);
-        page->item(page, place, json_string(site, "note", ""), json_string(site, "code", NULL));
+        /* Steps on one line show its code once, after the last. */
+        bool repeated = record_is(site->next, "path", json_string(site, "path", "")) &&
+                        json_int(site->next, "line", 0) == json_int(site, "line", 0);
+        page->item(page, place, json_string(site, "note", ""),
+                   repeated ? NULL : json_string(site, "code", NULL));
     }
 }
 

@@ -53,7 +53,7 @@ static const char *level_of(const cJSON *finding)
 /* GitHub shows ten annotations of each level, so what qualifies the whole result goes first. */
 static void annotate_run(GString *out, const cJSON *record)
 {
-    g_autofree char *headline = summary_headline(record);
+    g_autofree char *headline = summary_reviewed(record) ? summary_headline(record) : g_strdup("");
     g_autofree char *caveat = summary_caveat(record);
     g_autofree char *decision = summary_decision(record);
     g_autofree char *coverage = summary_coverage(record);

@@ -36,7 +36,7 @@ static char *page_data(const cJSON *record)
     cJSON *sentences = cJSON_AddArrayToObject(data, "summary");
     if (!record_is(record, "command", "map")) {
         take_sentence(sentences, summary_decision(record));
-        take_sentence(sentences, summary_headline(record));
+        take_sentence(sentences, summary_reviewed(record) ? summary_headline(record) : NULL);
         take_sentence(sentences, summary_caveat(record));
     }
     take_sentence(sentences, summary_coverage(record));

@@ -301,8 +301,7 @@ static void tell_cost(Page *page, const cJSON *record)
 
 static void tell_audit(Page *page, const cJSON *record)
 {
-    if (page->tables || summary_hunted(record) || !record_is(record, "verifier_model", "none") ||
-        record_is(record, "command", "triage")) {
+    if (page->tables || summary_reviewed(record)) {
         take_paragraph(page, summary_headline(record), true);
     }
     take_paragraph(page, summary_caveat(record), !json_bool(record, "complete", false));
@@ -320,8 +319,10 @@ static void tell_audit(Page *page, const cJSON *record)
     tell_list(page, "Stale baseline entries", stale, "title");
     tell_rejected(page, record);
     tell_cost(page, record);
-    page->heading(page, 3, "Coverage");
-    take_paragraph(page, summary_coverage(record), false);
+    if (!record_is(record, "command", "triage") || summary_hunted(record)) {
+        page->heading(page, 3, "Coverage");
+        take_paragraph(page, summary_coverage(record), false);
+    }
     take_paragraph(page, page->tables ? NULL : summary_decision(record), true);
 }
 

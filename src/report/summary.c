@@ -55,6 +55,13 @@ bool summary_hunted(const cJSON *record)
            count_where(files, "hunt", "not_run") < (unsigned)cJSON_GetArraySize(files);
 }
 
+bool summary_reviewed(const cJSON *record)
+{
+    g_autoptr(GPtrArray) bugs = summary_findings(record, STANDING_VERIFIED);
+    return bugs->len > 0 || summary_hunted(record) ||
+           (record_is(record, "command", "triage") && !record_is(record, "verifier_model", "none"));
+}
+
 char *summary_headline(const cJSON *record)
 {
     g_autoptr(GPtrArray) bugs = summary_findings(record, STANDING_VERIFIED);
@@ -84,7 +91,11 @@ static void append_share(GString *out, const cJSON *coverage, const char *key, c
 char *summary_coverage(const cJSON *record)
 {
     const cJSON *coverage = json_get(record, "coverage");
-    GString *out = g_string_new("The selection covers ");
+    bool leads = record_is(record, "command", "audit") && record_is(record, "model", "none");
+    GString *out = g_string_new(
+        leads ? "Static leads come from the whole scope. A hunt would cover "
+        : record_is(record, "command", "gate") ? "Of the changed code, the selection covers "
+                                               : "The selection covers ");
     append_share(out, coverage, "files", "files");
     g_string_append(out, ", ");
     append_share(out, coverage, "lines", "lines");

@@ -25,6 +25,9 @@ GPtrArray *summary_findings(const cJSON *record, Standing standing);
 /* Whether any hunter took part. */
 bool summary_hunted(const cJSON *record);
 
+/* Whether any claim could have been made or judged. If not, "0 bugs found" would mislead. */
+bool summary_reviewed(const cJSON *record);
+
 /* "N bugs found across M files. K agents admitted failure." */
 char *summary_headline(const cJSON *record);
 

@@ -39,10 +39,18 @@ def test_an_audit_completes_through_real_tool_calls(project, request, provider):
     assert (record["complete"], file["hunt"], record["usage"]["requests"]) == (True, "no_bug", 2)
 
 
-@pytest.mark.parametrize("model", ["small", "plain"])
-def test_nonsense_is_reported_truthfully(project, ollama, model):
-    """Ollama has no grammar to hold the model to a schema, and drops the calls that it mangles."""
-    record, file = audit(project, "ollama", ollama, model=model)
+def test_an_audit_completes_on_the_models_own_answer(project, ollama):
+    """Nothing leads the model here: it has no tools, and Ollama holds it to the answer's schema."""
+    record, _ = audit(project, "ollama", ollama, model="plain", max_output=700)
+    print(json.dumps(record["findings"], indent=1))
+    assert record["complete"]
+    for finding in record["findings"]:
+        assert finding["verdict"] == "rejected" or finding["quote"].strip() in SAMPLE
+
+
+def test_nonsense_is_reported_truthfully(project, ollama):
+    """Ollama does not hold tool calls to a schema, and drops those that the model mangles."""
+    record, file = audit(project, "ollama", ollama)
     assert min(record["usage"][key] for key in ("requests", "input_tokens", "output_tokens")) > 0
     if file["hunt"] == "incomplete":
         assert not record["complete"]
