@@ -88,7 +88,7 @@ static void add_fixes(Survey *survey, Spot whole, const Past *past)
     g_autofree char *valid = g_utf8_make_valid(past->last_fix->subject, -1);
     g_autofree char *subject = text_one_line(valid, SUBJECT_CHARS);
     evidence_describe(survey_add(survey, TERM_FIXES, whole, past->fix_weight, 1),
-                      "repaired %u time%s before, last by %.*s \"%s\"", past->fixes,
+                      "repaired by %u commit%s, most recently %.*s \"%s\"", past->fixes,
                       plural(past->fixes), HASH_CHARS, past->last_fix->hash, subject);
 }
 

@@ -39,7 +39,7 @@ FITTED = dict.fromkeys(SIGNALS, (0.5, 0.3)) | {
     "unsafe": (0.8, 0.8),
     "ffi": (0.8, 0.8),
     "flows": (1, 0.5),
-    "lead": (7, 7),
+    "lead": (8, 8),
     "crossing": (0.2, 0.1),
     "exposure": (6, 1),
     "reach": (2, 1),
