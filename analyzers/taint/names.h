@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)
 /* Each returns the rules that match, in an array that lasts until the next question. */
 
 /* A callee, a field or a global. With `ours`, it is known to be the project's own function. */
-const GPtrArray *names_match_place(Names *names, Subject subject, PlaceId place, bool ours);
+const GPtrArray *names_match_place(Names *names, Subject subject, PlaceId id, bool ours);
 
 /* A name as written, such as an attribute's "app.route". */
 const GPtrArray *names_match_text(Names *names, Subject subject, const char *text);
