@@ -21,6 +21,9 @@ subdir('llm')
 subdir('triage')
 subdir('src')
 
+if get_option('b_sanitize') == 'thread'
+  program_dep = declare_dependency(sources: 'tests/support/glib_locks.c', dependencies: program_dep)
+endif
 executable('bugs', 'src/main.c', dependencies: program_dep, install: true)
 
 # libclang costs 24 ms and 57 MB to load and can crash on its input, so only a helper links it.

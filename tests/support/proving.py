@@ -9,6 +9,8 @@ import textwrap
 
 import pytest
 
+OLDEST = {"go": ("version", (1, 23)), "cargo": ("--version", (1, 82))}
+
 
 @functools.cache
 def sandbox_works():
@@ -19,9 +21,19 @@ def sandbox_works():
     )
 
 
+@functools.cache
+def is_usable(name):
+    if not shutil.which(name) or name not in OLDEST:
+        return shutil.which(name) is not None
+    word, oldest = OLDEST[name]
+    printed = subprocess.run([name, word], capture_output=True, text=True).stdout
+    version = re.search(r"(\d+)\.(\d+)", printed)
+    return bool(version) and tuple(map(int, version.groups())) >= oldest
+
+
 def needs(*programs):
-    """Skips a test on a machine without the sandbox or one of `programs`."""
-    missing = [name for name in programs if not shutil.which(name)]
+    """Skips a test on a machine without the sandbox or a recent enough one of `programs`."""
+    missing = [name for name in programs if not is_usable(name)]
     missing += [] if sandbox_works() else ["a working bubblewrap"]
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
 
