@@ -53,6 +53,15 @@ static bool is_also_written(const Program *program, FieldUses uses, const FieldU
     return false;
 }
 
+/* A constructor's write, or one of a literal, is rarely where a bad value comes from. */
+static bool only_initialises(const Facts *facts, const Op *op)
+{
+    PlaceId value = op->kind == OP_COPY ? facts_operand(facts, op, 0) : NONE;
+    uint8_t kind = value == NONE ? PLACE_LOCAL : facts->places.at[value].kind;
+    return op->kind == OP_CONSTRUCT || kind == PLACE_NUMBER || kind == PLACE_STRING ||
+           kind == PLACE_CONSTANT;
+}
+
 /* The functions that use it and are not shown, those that input reaches first. A key is the
  * FieldId and the FunctionId, and the data is the FieldUse. */
 static GArray *outside_uses(const Subject *subject, Storage storage, bool write)
@@ -69,7 +78,7 @@ static GArray *outside_uses(const Subject *subject, Storage storage, bool write)
             }
             const Facts *facts = program_facts(briefer->program, file_of(subject, use->function));
             double score = subject_exposure(subject, use->function) +
-                           (facts->ops.at[use->op].kind != OP_CONSTRUCT);
+                           !only_initialises(facts, &facts->ops.at[use->op]);
             tallies_add(tallies, (guint64)storage.names[i] << 32 | use->function, score, use);
         }
     }
