@@ -39,7 +39,7 @@ sinks:
   - {syntax: narrowing, class: integer-truncation}
   - {syntax: multiplication, class: integer-overflow, lead: parsed}
   - {syntax: [subtraction, shift], class: integer-overflow, lead: false}
-  - {syntax: loop-bound, class: denial-of-service, lead: parsed}
+  - {syntax: loop-bound, class: denial-of-service, lead: false}
   - {syntax: assertion, class: panic, lead: parsed}
   - {call: [sleep, usleep, Sleep], class: denial-of-service, what: duration, lead: parsed}
 
