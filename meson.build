@@ -27,11 +27,9 @@ endif
 executable('bugs', 'src/main.c', dependencies: program_dep, install: true)
 
 # libclang costs 24 ms and 57 MB to load and can crash on its input, so only a helper links it.
-if clang_helper_sources.length() > 0
-  executable('bugs-clang', clang_helper_sources, include_directories: top,
-             dependencies: [base_dep, libclang_dep], install: true,
-             install_dir: get_option('libexecdir') / 'bugs', install_rpath: libclang_dir)
-endif
+executable('bugs-clang', clang_helper_sources, include_directories: top,
+           dependencies: [base_dep, libclang_dep], install: true,
+           install_dir: get_option('libexecdir') / 'bugs', install_rpath: libclang_dir)
 
 subdir('packaging')
 

@@ -1,9 +1,21 @@
+data = files(
+  'briefs.yml', 'classes.yml', 'files.yml', 'llm.yml', 'ranking.yml', 'secrets.yml', 'types.yml',
+  'models/c.yml', 'models/common.yml', 'models/cpp.yml', 'models/go.yml', 'models/java.yml',
+  'models/javascript.yml', 'models/python.yml', 'models/rust-network.yml', 'models/rust-vmm.yml',
+  'models/rust.yml',
+  'prompts/check.schema.json', 'prompts/findings.schema.json', 'prompts/hunter-system.md',
+  'prompts/hunter.md', 'prompts/prover.md', 'prompts/verdict.schema.json', 'prompts/verifier.md',
+  'proofs/c.sh', 'proofs/c.yml', 'proofs/classes.yml', 'proofs/common.sh', 'proofs/go.sh',
+  'proofs/go.yml', 'proofs/node.sh', 'proofs/node.yml', 'proofs/probe.c.in', 'proofs/probe.cjs',
+  'proofs/probe.go', 'proofs/probe.py', 'proofs/probe.rs', 'proofs/python.sh', 'proofs/python.yml',
+  'proofs/rust.sh', 'proofs/rust.yml',
+)
+sources = files('classes.c', 'row.c', 'rules.c', 'secrets.c', 'severity.c')
+
 rule_data = custom_target(
-  'rule-data', output: 'data.c',
-  input: run_command('find', '.', '-type', 'f', '!', '-name', '*.[ch]', '!', '-name', 'meson.build', check: true).stdout().split(),
+  'rule-data', output: 'data.c', input: data,
   command: [embed, 'RULE_FILES', meson.current_source_dir(), '@OUTPUT@', '@INPUT@'])
 rules = static_library(
-  'rules',
-  run_command('find', '.', '-name', '*.c', check: true).stdout().split(), rule_data,
+  'rules', sources, rule_data,
   include_directories: top, dependencies: [base_dep])
 rules_dep = declare_dependency(link_with: rules, include_directories: top, dependencies: [base_dep])

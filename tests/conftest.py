@@ -11,7 +11,7 @@ def project(tmp_path):
 
 @pytest.hookimpl(trylast=True)
 def pytest_unconfigure(config):
-    """Ends the run with one line that any CI can read. Known misses count as skipped."""
+    """Ends the run with one line that any CI can read."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or hasattr(config, "workerinput"):
         return
@@ -19,7 +19,5 @@ def pytest_unconfigure(config):
     def count(*outcomes):
         return sum(len(reporter.stats.get(outcome, [])) for outcome in outcomes)
 
-    skipped = count("skipped", "xfailed")
-    tail = f", {skipped} skipped" if skipped else ""
     failed = count("failed", "error") + int(os.environ.get("LINT_FAILURES", 0))
-    print(f"{count('passed')} passed, {failed} failed{tail}")
+    print(f"{count('passed')} passed, {failed} failed")

@@ -1,11 +1,24 @@
+programs = [
+  'tools/bare_parse.c', 'tools/brief_within.c', 'tools/converse.c', 'tools/dump_facts.c',
+  'tools/dump_program.c', 'tools/explain_ranking.c', 'tools/read_stream.c',
+  'unit/test_answer.c', 'unit/test_patterns.c', 'unit/test_rules.c', 'unit/test_sandbox.c',
+  'unit/test_secrets.c', 'unit/test_store.c', 'unit/test_workers.c',
+]
+fuzzers = [
+  'fuzz/fuzz_claims.c', 'fuzz/fuzz_commits.c', 'fuzz/fuzz_config.c', 'fuzz/fuzz_diff.c',
+  'fuzz/fuzz_facts.c', 'fuzz/fuzz_llm_answer.c', 'fuzz/fuzz_llm_stream.c', 'fuzz/fuzz_lowering.c',
+  'fuzz/fuzz_overlay.c', 'fuzz/fuzz_patterns.c', 'fuzz/fuzz_record.c', 'fuzz/fuzz_removed_lines.c',
+  'fuzz/fuzz_report.c', 'fuzz/fuzz_rules.c', 'fuzz/fuzz_secrets.c', 'fuzz/fuzz_steer.c',
+]
+
 # The programs that pytest runs: GLib tests, tools, and fuzz targets.
-foreach source : run_command('find', '.', '-path', './unit/*.c', '-o', '-path', './tools/*.c', check: true).stdout().split()
+foreach source : programs
   executable(import('fs').stem(source), source, dependencies: program_dep)
 endforeach
 
 # Without libFuzzer, a target replays the files that it is given.
 replay = get_option('fuzz') ? [] : static_library('replay', 'fuzz/replay.c', dependencies: base_dep)
-foreach source : run_command('find', '.', '-path', './fuzz/fuzz_*.c', check: true).stdout().split()
+foreach source : fuzzers
   executable(import('fs').stem(source), source, dependencies: program_dep, link_with: replay,
              link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [])
 endforeach
