@@ -41,29 +41,30 @@ static void scan_code(GArray *tokens, const char *text, uint32_t at, uint32_t en
 }
 
 /* Go's compiler reads some comments: directives, and the C code above `import "C"`. */
-static bool comment_is_code(const Document *document, Span span)
+static bool comment_is_code(const Document *document, Span span, const char *cgo_import)
 {
     if (document->facts->language != LANGUAGE_GO) {
         return false;
     }
     const char *text = document->source->text + span.start;
     return g_str_has_prefix(text, "//go:") || g_str_has_prefix(text, "//export ") ||
-           strstr(text, "import \"C\"");
+           (cgo_import && text < cgo_import);
 }
 
 static GArray *scan_tokens(const Document *document)
 {
     GArray *tokens = g_array_new(false, false, sizeof(Token));
     const Source *source = document->source;
-    uint32_t at = 0;
-    for (uint32_t i = 0; document->facts && i < document->facts->regions.count; i++) {
+    const char *cgo_import = g_strrstr(source->text, "import \"C\"");
+uint32_t at = 0;
+for (uint32_t i = 0; document->facts && i < document->facts->regions.count; i++) {
         const Region *region = &document->facts->regions.at[i];
         bool is_text = region->kind == REGION_COMMENT || region->kind == REGION_STRING;
         if (!is_text || region->span.start < at || region->span.end > source->length) {
             continue;
         }
         scan_code(tokens, source->text, at, region->span.start);
-        if (region->kind == REGION_STRING || comment_is_code(document, region->span)) {
+        if (region->kind == REGION_STRING || comment_is_code(document, region->span, cgo_import)) {
             add_token(tokens, TOKEN_STRING, region->span.start, region->span.end);
         }
         at = region->span.end;

@@ -8,6 +8,7 @@
 #include "rules/data.h"
 
 #define ANSWER_LIMIT (64 * MIB)
+#define MAX_CLAIMS 10000
 
 static void answer_free(void *data)
 {
@@ -55,6 +56,10 @@ cJSON *answers_parse(const char *text, const char *key, GError **error)
     }
     if (claims ? !cJSON_IsArray(json_get(value, key)) : !json_get(value, key)) {
         fail(error, "it has no \"%s\"%s", key, claims ? " list; an empty one admits failure" : "");
+        return NULL;
+    }
+    if (claims && cJSON_GetArraySize(json_get(value, key)) > MAX_CLAIMS) {
+        fail(error, "it has more claims than the limit of %d; split it", MAX_CLAIMS);
         return NULL;
     }
     return g_steal_pointer(&value);

@@ -28,7 +28,7 @@ Audit *audit_open(const Options *options, const char *const *words, const char *
         return NULL;
     }
     audit->map = map_open(options, words, base, error);
-    audit->models = audit->map ? models_open(options, error) : NULL;
+    audit->models = audit->map ? models_open(audit->map, error) : NULL;
     audit->baseline = audit->models ? baseline_load(&audit->map->snapshot, error) : NULL;
     return audit->baseline && read_template(audit, error) ? g_steal_pointer(&audit) : NULL;
 }

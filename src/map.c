@@ -21,6 +21,22 @@ static bool read_steer(Map *map, GError **error)
     return map->steer != NULL;
 }
 
+/* The usual folder is in the tree when the tree is the home folder. */
+static void choose_cache(Map *map)
+{
+    const Options *options = map->options;
+    if (options->cache_dir && !options->cache_chosen && path_below(map->root, options->cache_dir)) {
+        map_warn(map, "nothing is cached, since %s is in the audited tree; give --cache-dir", options->cache_dir);
+    } else {
+        map->cache_dir = options->cache_dir;
+    }
+}
+
+char *map_cache(const Map *map, const char *name)
+{
+    return map->cache_dir ? g_build_filename(map->cache_dir, name, NULL) : NULL;
+}
+
 Map *map_open(const Options *options, const char *const *words, const char *base, GError **error)
 {
     g_autoptr(Map) map = g_new0(Map, 1);
@@ -35,7 +51,8 @@ Map *map_open(const Options *options, const char *const *words, const char *base
     if (!map->rules || !read_steer(map, error)) {
         return NULL;
     }
-    map->clang_scope = scope_patterns(map->scope);
+    choose_cache(map);
+map->clang_scope = scope_patterns(map->scope);
     map->use_history = !options->no_history;
     map->revision = git_line(map->root, GIT_ARGS("rev-parse", "--verify", "-q", "HEAD"), NULL);
     return g_steal_pointer(&map);
@@ -77,7 +94,7 @@ Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **
         .tree = variant ? *variant : (TreeOptions){0},
         .rules = map->rules,
         .workers = options->workers,
-        .cache_dir = options->cache_dir,
+        .cache_dir = map->cache_dir,
         .use_clang = !options->no_clang,
         .clang_scope = (const char *const *)map->clang_scope,
         .compile_commands = options->compile_commands,
@@ -143,7 +160,7 @@ const char *map_system_name(const Map *map)
 
 void map_rank(Map *map)
 {
-    RankOptions options = {map->use_history, map->options->cache_dir, map->steer};
+    RankOptions options = {map->use_history, map->cache_dir, map->steer};
     map->ranking = ranking_new(map->analysis, &options);
     for (uint32_t i = 0; i < ranking_count(map->ranking); i++) {
         const RankedFile *ranked = ranking_get(map->ranking, i);

@@ -25,7 +25,8 @@ typedef struct {
     Rules *rules;
     Steer *steer; /* or NULL */
 
-    GStrv clang_scope; /* see AnalysisOptions; the scope, unless a gate narrows it */
+    const char *cache_dir; /* or NULL */
+GStrv clang_scope; /* see AnalysisOptions; the scope, unless a gate narrows it */
     bool use_history;
 
     /* Set by map_analyse(). */
@@ -68,6 +69,9 @@ const char *map_component(const Map *map, const char *path);
 
 /* The pin that covers `path`, or NULL. */
 const char *map_pin(const Map *map, const char *path);
+
+/* A folder of that name in the cache, or NULL if there is no cache. */
+char *map_cache(const Map *map, const char *name);
 
 const char *map_system_name(const Map *map);
 unsigned map_selected_count(const Map *map);

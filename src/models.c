@@ -39,8 +39,9 @@ static void notify(const char *message, void *data G_GNUC_UNUSED)
     progress_phase("", "%s", message);
 }
 
-static bool open_handles(Models *models, const Options *options, const Yaml *user, GError **error)
+static bool open_handles(Models *models, const Map *map, const Yaml *user, GError **error)
 {
+const Options *options = map->options;
     const char *own_spec = yaml_string(user, "model", NULL);
     const char *spec = either(options->model, either(g_getenv("BUGS_MODEL"), own_spec));
     models->declined = spec && is_none(spec);
@@ -51,7 +52,7 @@ static bool open_handles(Models *models, const Options *options, const Yaml *use
     const char *verifier_spec =
         either(options->verifier_model,
                models->declined ? NULL : yaml_string(defaults, "verifier_model", spec));
-    g_autofree char *cache = options_cache(options, "replies");
+    g_autofree char *cache = map_cache(map, "replies");
     LlmOptions wanted = {
         .spec = spec,
         .base_url = either(options->base_url, yaml_string(defaults, "base_url", NULL)),
@@ -76,15 +77,16 @@ static bool open_handles(Models *models, const Options *options, const Yaml *use
     return models->verifier != NULL;
 }
 
-Models *models_open(const Options *options, GError **error)
+Models *models_open(const Map *map, GError **error)
 {
+const Options *options = map->options;
     g_autoptr(Models) models = g_new0(Models, 1);
     LlmCaps caps = {options->max_cost, (gint64)options->max_tokens, options->max_time,
                     VERIFICATION_SHARE};
     models->budget = llm_budget_new(&caps);
     g_autoptr(Yaml) user = read_user_config(error);
     if (!user || !yaml_to_bool(yaml_get(user, "prove"), &models->prove, error) ||
-        !open_handles(models, options, user, error)) {
+        !open_handles(models, map, user, error)) {
         return NULL;
     }
     models->prove |= options->prove;

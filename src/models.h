@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llm/model.h"
-#include "src/options.h"
+#include "src/map.h"
 
 typedef struct {
     LlmBudget *budget;
@@ -14,7 +14,7 @@ typedef struct {
 } Models;
 
 /* Sends nothing. */
-Models *models_open(const Options *options, GError **error);
+Models *models_open(const Map *map, GError **error);
 void models_free(Models *models);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
 

@@ -255,7 +255,8 @@ static bool check_command(const Options *options, GError **error)
         {options->verdicts != NULL, COMMAND_TRIAGE, "--verdicts"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
-        if (owned[i].given && owned[i].command != options->command) {
+        bool gate_briefs = owned[i].command == COMMAND_GATE && options->command == COMMAND_BRIEF;
+if (owned[i].given && owned[i].command != options->command && !gate_briefs) {
             return fail(error, "%s belongs to `bugs %s`; run that, or leave the option out",
                         owned[i].name, COMMAND_NAMES[owned[i].command]);
         }
@@ -268,7 +269,8 @@ static void settle_cache(Options *options, bool no_cache)
 {
     g_autofree char *named = g_steal_pointer(&options->cache_dir);
     g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "bugs", NULL);
-    options->cache_dir = no_cache ? NULL : g_canonicalize_filename(named ? named : usual, NULL);
+    options->cache_chosen = named || g_getenv("XDG_CACHE_HOME");
+options->cache_dir = no_cache ? NULL : g_canonicalize_filename(named ? named : usual, NULL);
 }
 
 Options *options_parse(char **argv, GError **error)
@@ -309,7 +311,3 @@ void options_free(Options *options)
     g_free(options);
 }
 
-char *options_cache(const Options *options, const char *name)
-{
-    return options->cache_dir ? g_build_filename(options->cache_dir, name, NULL) : NULL;
-}

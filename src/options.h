@@ -47,6 +47,7 @@ typedef struct {
     char *config, *compile_commands;
     gboolean no_clang, no_history;
     char *cache_dir; /* absolute; NULL with --no-cache */
+bool cache_chosen; /* by --cache-dir or XDG_CACHE_HOME */
     char *focus, *like, *prompt;
 
     char *model, *verifier_model, *base_url, *model_command;
@@ -78,5 +79,3 @@ Options *options_parse(char **argv, GError **error);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
-/* A folder of that name in the cache, or NULL with --no-cache. */
-char *options_cache(const Options *options, const char *name);

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "src/audit.h"
 #include "src/cmd/cmd.h"
+#include "src/gate/gate.h"
 #include "src/output.h"
 #include "src/progress.h"
 
@@ -72,14 +72,8 @@ static bool write_briefs(const Options *options, const Map *map, const GPtrArray
     return isatty(STDOUT_FILENO) ? output_print_source(text, error) : output_print(text, error);
 }
 
-Status cmd_brief(const Options *options, GError **error)
+static Status brief_targets(const Audit *audit, const GArray *targets, GError **error)
 {
-    g_autoptr(Audit) audit =
-        audit_open(options, (const char *const *)options->arguments, NULL, error);
-    if (!audit || !map_build(audit->map, error)) {
-        return STATUS_USAGE;
-    }
-    g_autoptr(GArray) targets = audit_targets(audit);
     g_autoptr(GPtrArray) briefs = audit_briefs(audit, targets);
     Status status = STATUS_OK;
     for (unsigned i = briefs->len; i-- > 0;) {
@@ -91,8 +85,20 @@ Status cmd_brief(const Options *options, GError **error)
         }
     }
     if (targets->len == 0) {
-        progress_warn("nothing to audit in %s; `bugs --rank-only` says why",
+        progress_warn("nothing to audit in %s",
                       audit->map->scope->label);
     }
-    return write_briefs(options, audit->map, briefs, error) ? status : STATUS_USAGE;
+    return write_briefs(audit->options, audit->map, briefs, error) ? status : STATUS_USAGE;
+}
+
+Status cmd_brief(const Options *options, GError **error)
+{
+    if (options->base || options->staged) {
+        g_autoptr(Gate) gate = gate_open(options, error);
+        g_autoptr(GArray) targets = gate ? gate_targets(gate) : NULL;
+        return gate ? brief_targets(gate->audit, targets, error) : STATUS_USAGE;
+    }
+    g_autoptr(Audit) audit = audit_open(options, (const char *const *)options->arguments, NULL, error);
+    g_autoptr(GArray) targets = audit && map_build(audit->map, error) ? audit_targets(audit) : NULL;
+    return targets ? brief_targets(audit, targets, error) : STATUS_USAGE;
 }

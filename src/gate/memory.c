@@ -115,7 +115,7 @@ Memory *memory_recall(Gate *gate)
     g_array_set_clear_func(memory->recalled, recalled_clear);
     g_autofree char *project = fingerprint_text(map_system_name(gate->audit->map));
     g_autofree char *name = g_build_filename("findings", project, NULL);
-    memory->folder = options_cache(gate->audit->options, name);
+    memory->folder = map_cache(gate->audit->map, name);
     g_autoptr(GDir) listing = memory->folder ? g_dir_open(memory->folder, 0, NULL) : NULL;
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
         g_autofree char *file = g_build_filename(memory->folder, entry, NULL);

@@ -59,6 +59,7 @@ def test_a_removed_check_blocks_and_the_brief_shows_it(safe, server):
     assert hunts(record) == {"src/net.c": "found"}
     assert record["findings"][0]["introduced"] and record["findings"][0]["blocking"]
     assert "if (length > sizeof frame->body) {" in prompt(server.requests[0])
+    assert prompt(server.requests[0]) in safe.run("brief", "--base", "main", "--no-clang").stdout
     assert [item["kind"] for item in record["gate"]["surface"]] == ["unchecked flow"]
 
 

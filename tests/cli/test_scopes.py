@@ -151,3 +151,12 @@ def test_the_documented_example_loads(project):
     )
     record = rank(project, "dhv")
     assert len(selected(record)) == 28 and not record["warnings"]
+
+
+def test_the_cache_stays_out_of_the_tree_unless_asked(project):
+    project.write({"net.c": NET})
+    at_home = {"HOME": str(project.root)}
+    assert "--cache-dir" in project.run("--rank-only", env=at_home).stderr
+    assert [path.name for path in project.root.iterdir()] == ["net.c"]
+    project.run("--rank-only", "--cache-dir", "kept", env=at_home)
+    assert (project.root / "kept").is_dir()
