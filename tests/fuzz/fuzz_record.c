@@ -1,5 +1,8 @@
 /* Saved records, merged and rendered in every format. */
+#include <stdint.h>
+
 #include "base/text.h"
+#include "rules/severity.h"
 #include "src/decision.h"
 #include "src/saved.h"
 
