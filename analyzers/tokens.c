@@ -56,8 +56,8 @@ static GArray *scan_tokens(const Document *document)
     GArray *tokens = g_array_new(false, false, sizeof(Token));
     const Source *source = document->source;
     const char *cgo_import = g_strrstr(source->text, "import \"C\"");
-uint32_t at = 0;
-for (uint32_t i = 0; document->facts && i < document->facts->regions.count; i++) {
+    uint32_t at = 0;
+    for (uint32_t i = 0; document->facts && i < document->facts->regions.count; i++) {
         const Region *region = &document->facts->regions.at[i];
         bool is_text = region->kind == REGION_COMMENT || region->kind == REGION_STRING;
         if (!is_text || region->span.start < at || region->span.end > source->length) {

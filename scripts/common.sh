@@ -64,7 +64,7 @@ install_missing() {
     # One unreachable third-party source fails the update, though the install may still work.
     "${as_root[@]}" apt-get -qq update >&2 </dev/null || true
     if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2 </dev/null; then
+        apt-get -qq -y --no-install-recommends install "${missing[@]}" >/dev/null </dev/null; then
         say "Could not install ${missing[*]}. Install them as root, then run this again."
         exit 2
     fi

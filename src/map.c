@@ -26,7 +26,8 @@ static void choose_cache(Map *map)
 {
     const Options *options = map->options;
     if (options->cache_dir && !options->cache_chosen && path_below(map->root, options->cache_dir)) {
-        map_warn(map, "nothing is cached, since %s is in the audited tree; give --cache-dir", options->cache_dir);
+        map_warn(map, "nothing is cached, since %s is in the audited tree; give --cache-dir",
+                 options->cache_dir);
     } else {
         map->cache_dir = options->cache_dir;
     }
@@ -52,7 +53,7 @@ Map *map_open(const Options *options, const char *const *words, const char *base
         return NULL;
     }
     choose_cache(map);
-map->clang_scope = scope_patterns(map->scope);
+    map->clang_scope = scope_patterns(map->scope);
     map->use_history = !options->no_history;
     map->revision = git_line(map->root, GIT_ARGS("rev-parse", "--verify", "-q", "HEAD"), NULL);
     return g_steal_pointer(&map);

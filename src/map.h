@@ -26,7 +26,7 @@ typedef struct {
     Steer *steer; /* or NULL */
 
     const char *cache_dir; /* or NULL */
-GStrv clang_scope; /* see AnalysisOptions; the scope, unless a gate narrows it */
+    GStrv clang_scope;     /* see AnalysisOptions; the scope, unless a gate narrows it */
     bool use_history;
 
     /* Set by map_analyse(). */

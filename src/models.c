@@ -41,7 +41,7 @@ static void notify(const char *message, void *data G_GNUC_UNUSED)
 
 static bool open_handles(Models *models, const Map *map, const Yaml *user, GError **error)
 {
-const Options *options = map->options;
+    const Options *options = map->options;
     const char *own_spec = yaml_string(user, "model", NULL);
     const char *spec = either(options->model, either(g_getenv("BUGS_MODEL"), own_spec));
     models->declined = spec && is_none(spec);
@@ -79,7 +79,7 @@ const Options *options = map->options;
 
 Models *models_open(const Map *map, GError **error)
 {
-const Options *options = map->options;
+    const Options *options = map->options;
     g_autoptr(Models) models = g_new0(Models, 1);
     LlmCaps caps = {options->max_cost, (gint64)options->max_tokens, options->max_time,
                     VERIFICATION_SHARE};

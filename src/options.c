@@ -256,7 +256,7 @@ static bool check_command(const Options *options, GError **error)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
         bool gate_briefs = owned[i].command == COMMAND_GATE && options->command == COMMAND_BRIEF;
-if (owned[i].given && owned[i].command != options->command && !gate_briefs) {
+        if (owned[i].given && owned[i].command != options->command && !gate_briefs) {
             return fail(error, "%s belongs to `bugs %s`; run that, or leave the option out",
                         owned[i].name, COMMAND_NAMES[owned[i].command]);
         }
@@ -270,7 +270,7 @@ static void settle_cache(Options *options, bool no_cache)
     g_autofree char *named = g_steal_pointer(&options->cache_dir);
     g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "bugs", NULL);
     options->cache_chosen = named || g_getenv("XDG_CACHE_HOME");
-options->cache_dir = no_cache ? NULL : g_canonicalize_filename(named ? named : usual, NULL);
+    options->cache_dir = no_cache ? NULL : g_canonicalize_filename(named ? named : usual, NULL);
 }
 
 Options *options_parse(char **argv, GError **error)
@@ -310,4 +310,3 @@ void options_free(Options *options)
     g_strfreev(options->verdicts);
     g_free(options);
 }
-

@@ -46,8 +46,8 @@ typedef struct {
     unsigned workers;            /* 0: one per core */
     char *config, *compile_commands;
     gboolean no_clang, no_history;
-    char *cache_dir; /* absolute; NULL with --no-cache */
-bool cache_chosen; /* by --cache-dir or XDG_CACHE_HOME */
+    char *cache_dir;   /* absolute; NULL with --no-cache */
+    bool cache_chosen; /* by --cache-dir or XDG_CACHE_HOME */
     char *focus, *like, *prompt;
 
     char *model, *verifier_model, *base_url, *model_command;
@@ -78,4 +78,3 @@ extern const char *const FAIL_ON_NAMES[];
 Options *options_parse(char **argv, GError **error);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
-

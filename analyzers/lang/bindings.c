@@ -126,7 +126,8 @@ static PlaceId update(Lowering *l, const Node *node, const Node *target, Name sy
 /* `x` or `x.y.z`: lowering it again does nothing twice. */
 static bool is_variable(const Node *node)
 {
-    return handled_by(node, lower_field) ? is_variable(part(node, 0)) : handled_by(node, lower_name);
+    return handled_by(node, lower_field) ? is_variable(part(node, 0))
+                                         : handled_by(node, lower_name);
 }
 
 PlaceId lower_assignment(Lowering *l, const Node *node)
@@ -156,7 +157,9 @@ PlaceId lower_update(Lowering *l, const Node *node)
 {
     const Node *target = part(node, 0);
     /* `a[i++]` uses the i that was checked, and not the next. */
-    bool yields_old = target == node_first(node) && !handled_by(node->parent, lower_discard) && !handled_by(node->parent, lower_for) && !handled_by(node->parent, lower_unary);
+    bool yields_old = target == node_first(node) && !handled_by(node->parent, lower_discard) &&
+                      !handled_by(node->parent, lower_for) &&
+                      !handled_by(node->parent, lower_unary);
     PlaceId old = yields_old && is_variable(target) ? builder_temporary(l->builder) : NONE;
     emit_copy(l, old, old == NONE ? NONE : lower_value(l, target), node->span, 0);
 

@@ -52,7 +52,8 @@ void function_end(Lowering *l, const Node *code)
     Function *function = builder_function(l->builder);
     if (!function->qualified) {
         Name scope = builder_join(l->builder, l->space, l->language->separator, function->owner);
-        function->qualified = builder_join(l->builder, scope, l->language->separator, function->name);
+        function->qualified =
+            builder_join(l->builder, scope, l->language->separator, function->name);
     }
     function->flags |= code || !builder_is_open(l->builder) ? 0 : FUNCTION_NO_BODY;
     body_end(l, code);

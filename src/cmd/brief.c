@@ -85,8 +85,7 @@ static Status brief_targets(const Audit *audit, const GArray *targets, GError **
         }
     }
     if (targets->len == 0) {
-        progress_warn("nothing to audit in %s",
-                      audit->map->scope->label);
+        progress_warn("nothing to audit in %s", audit->map->scope->label);
     }
     return write_briefs(audit->options, audit->map, briefs, error) ? status : STATUS_USAGE;
 }
@@ -98,7 +97,8 @@ Status cmd_brief(const Options *options, GError **error)
         g_autoptr(GArray) targets = gate ? gate_targets(gate) : NULL;
         return gate ? brief_targets(gate->audit, targets, error) : STATUS_USAGE;
     }
-    g_autoptr(Audit) audit = audit_open(options, (const char *const *)options->arguments, NULL, error);
+    g_autoptr(Audit) audit =
+        audit_open(options, (const char *const *)options->arguments, NULL, error);
     g_autoptr(GArray) targets = audit && map_build(audit->map, error) ? audit_targets(audit) : NULL;
     return targets ? brief_targets(audit, targets, error) : STATUS_USAGE;
 }

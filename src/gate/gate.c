@@ -145,7 +145,8 @@ static bool set_up(Gate *gate, const Options *options, GError **error)
         return fail(error, "the scope lies in another repository; run the gate there with -C");
     }
     const Models *models = gate->audit->models;
-    return models->hunter || models->declined || options->dry_run || options->command == COMMAND_BRIEF ||
+    return models->hunter || models->declined || options->dry_run ||
+           options->command == COMMAND_BRIEF ||
            fail(error,
                 "a gate needs a model; give --model, or --model none for the static checks alone");
 }

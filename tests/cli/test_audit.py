@@ -49,12 +49,14 @@ def test_markdown_has_the_procedures_form(project):
     project.write(three_files())
     with ModelServer(reviewer(claim())) as server:
         result = project.run(*server.options(), "--format", "markdown")
-    header = "| # | Component | File:Line | Bug | Impact |\n|---|-----------|-----------|-----|--------|\n"
+    header = "| # | Component | File:Line | Bug | Impact |\n"
+    header += "|---|-----------|-----------|-----|--------|\n"
     assert result.stdout.startswith(
         "## CTF Security Audit: project\n\n"
         "**1 bugs found across 1 files. 2 agents admitted failure.**\n\n"
         f"### Critical (1)\n\n{header}"
-        "| 1 | src | src/net.c:18 | The peer's length overflows the frame | A peer overwrites memory. |\n\n"
+        "| 1 | src | src/net.c:18 | The peer's length overflows the frame "
+        "| A peer overwrites memory. |\n\n"
         f"### High (0)\n\n{header}\n### Medium (0)\n\n{header}"
     )
     assert "### Low" not in result.stdout

@@ -164,7 +164,15 @@ def test_claims_are_read_as_people_save_them(project, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("{\n oops", "line 2"), ("{}", '"findings"'), ("", "JSON"), ("[" * 100000, "JSON"), (str([0] * 10001), "limit of 10000")], ids=range(5)
+    ("text", "cause"),
+    [
+        ("{\n oops", "line 2"),
+        ("{}", '"findings"'),
+        ("", "JSON"),
+        ("[" * 100000, "JSON"),
+        (str([0] * 10001), "limit of 10000"),
+    ],
+    ids=range(5),
 )
 def test_a_file_that_holds_no_claims_is_an_error(project, text, cause):
     assert cause in project.run("triage", "-", stdin=text, status=2).stderr

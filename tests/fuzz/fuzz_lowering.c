@@ -17,8 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     const char *chosen = g_getenv("FUZZ_LANGUAGE");
-    g_autofree char *path = chosen ? g_strconcat("a.", chosen, NULL)
-                                   : g_strdup(PATHS[(uint8_t)(data[0] - '0') % G_N_ELEMENTS(PATHS)]);
+    g_autofree char *path = chosen
+                                ? g_strconcat("a.", chosen, NULL)
+                                : g_strdup(PATHS[(uint8_t)(data[0] - '0') % G_N_ELEMENTS(PATHS)]);
     g_autoptr(GError) error = NULL;
     g_autoptr(Facts) facts = lower_source(language_of(path, NULL), path, text, length, NULL);
     if (facts && !facts_validate(facts, length, &error)) {

@@ -51,6 +51,8 @@ def test_calls_are_found_in_macros_past_the_depth_that_is_parsed_again(project):
     assert read_functions(facts)["f"].origins("sink") == {"n"}
 
 
-@pytest.mark.parametrize("text", ["", "#if", "#endif\n#else\n", "/*", '"\\', "#define", "a::", "R\"("])
+@pytest.mark.parametrize(
+    "text", ["", "#if", "#endif\n#else\n", "/*", '"\\', "#define", "a::", 'R"(']
+)
 def test_unfinished_c_is_valid(project, text):
     assert dump(project, "cut.cpp", text).startswith("language cpp")

@@ -9,7 +9,7 @@
 
 static char *folder(void)
 {
-    return g_build_filename(g_get_user_cache_dir(), "store", NULL);
+    return g_canonicalize_filename("store", NULL);
 }
 
 /* The key of the next number after `*number` that falls on the shelf "0". */
@@ -72,7 +72,7 @@ static void test_a_key_depends_on_label_and_data(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/store/eviction", test_what_was_used_longest_ago_goes_first);
     g_test_add_func("/store/keys", test_a_key_depends_on_label_and_data);
     return g_test_run();
