@@ -57,6 +57,41 @@ static bool refine_facts(Analysis *analysis, const AnalysisOptions *options, GEr
     return true;
 }
 
+static size_t count_lines(const GPtrArray *all_facts)
+{
+    size_t lines = 0;
+    for (unsigned i = 0; i < all_facts->len; i++) {
+        const Facts *facts = all_facts->pdata[i];
+        lines += facts ? facts->lines.count : 0;
+    }
+    return lines;
+}
+
+enum {
+    STRAND_CODE,
+    STRAND_HISTORY,
+    STRAND_COUNT,
+};
+
+typedef struct {
+    Analysis *analysis;
+    const AnalysisOptions *options;
+} Strands;
+
+/* Linking the files and following input keep one core busy, so git has another meanwhile. */
+static void run_strand(uint32_t strand, void *data)
+{
+    Analysis *analysis = ((const Strands *)data)->analysis;
+    const AnalysisOptions *options = ((const Strands *)data)->options;
+    if (strand == STRAND_CODE) {
+        analysis->program = program_new(analysis->tree, analysis->facts);
+        analysis->flows = flows_new(analysis->program, analysis->rules);
+    } else if (options->use_history) {
+        analysis->commits = commits_read(source_tree_root(analysis->tree),
+                                         count_lines(analysis->facts), options->cache_dir);
+    }
+}
+
 Analysis *analysis_run(const AnalysisOptions *options, GError **error)
 {
     parallel_set_width(options->workers);
@@ -71,8 +106,7 @@ Analysis *analysis_run(const AnalysisOptions *options, GError **error)
     if (!find_facts(analysis, options, error) || !refine_facts(analysis, options, error)) {
         return NULL;
     }
-    analysis->program = program_new(analysis->tree, analysis->facts);
-    analysis->flows = flows_new(analysis->program, analysis->rules);
+    parallel_for(STRAND_COUNT, run_strand, &(Strands){analysis, options});
     return g_steal_pointer(&analysis);
 }
 
@@ -81,6 +115,7 @@ void analysis_free(Analysis *analysis)
     if (!analysis) {
         return;
     }
+    g_clear_pointer(&analysis->commits, commits_free);
     g_clear_pointer(&analysis->flows, flows_free);
     g_clear_pointer(&analysis->program, program_free);
     clang_free(analysis->clang);

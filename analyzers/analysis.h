@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzers/clang/flags.h"
+#include "analyzers/commits.h"
 #include "analyzers/flows.h"
 #include "analyzers/program.h"
 #include "analyzers/source.h"
@@ -13,6 +14,7 @@ typedef struct {
     const Rules *rules;    /* must outlive the analysis */
     unsigned workers;      /* parser processes; 0: one per core */
     const char *cache_dir; /* NULL: keep nothing */
+    bool use_history;
     bool use_clang;
     /* Gitignore-style patterns for the files among which libclang's short list is drawn: a scope,
      * or what a change touches. NULL: all. */
@@ -27,6 +29,7 @@ typedef struct {
     CompileFlags *compile_flags;
     Program *program;
     Flows *flows;
+    Commits *commits;    /* NULL if history is not used */
     GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
 
     /* For analysis_inspect(). */

@@ -162,39 +162,24 @@ static void rank_files(Ranking *ranking)
     }
 }
 
-typedef struct {
-    Survey *survey;
-    const char *cache_dir;
-} HistoryJob;
-
-static void *run_history(void *data)
+static void fill_survey(Survey *survey, const Steer *steer)
 {
-    const HistoryJob *job = data;
-    history_survey(job->survey, job->cache_dir);
-    return NULL;
-}
-
-/* The code is measured while git works. */
-static void fill_survey(Survey *survey, const RankOptions *options)
-{
-    HistoryJob job = {survey, options->cache_dir};
-    GThread *history = options->use_history ? g_thread_new("history", run_history, &job) : NULL;
     code_survey(survey);
-    if (options->steer) {
-        likeness_survey(survey, TERM_FOCUS, steer_focus_cues(options->steer));
-        likeness_survey(survey, TERM_LIKE, steer_patch_cues(options->steer));
+    if (survey->analysis->commits) {
+        history_survey(survey);
     }
-    if (history) {
-        g_thread_join(history);
+    if (steer) {
+        likeness_survey(survey, TERM_FOCUS, steer_focus_cues(steer));
+        likeness_survey(survey, TERM_LIKE, steer_patch_cues(steer));
     }
 }
 
-Ranking *ranking_new(const Analysis *analysis, const RankOptions *options)
+Ranking *ranking_new(const Analysis *analysis, const Steer *steer)
 {
     Ranking *ranking = g_new0(Ranking, 1);
     ranking->scheme = scheme_new();
     ranking->survey = survey_new(analysis, ranking->scheme);
-    fill_survey(ranking->survey, options);
+    fill_survey(ranking->survey, steer);
     rank_files(ranking);
     return ranking;
 }

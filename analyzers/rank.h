@@ -23,16 +23,11 @@ typedef struct {
     GArray *functions;              /* of RankedFunction, best first; no tests */
 } RankedFile;
 
-typedef struct {
-    bool use_history;
-    const char *cache_dir; /* NULL: keep nothing */
-    const Steer *steer;    /* or NULL */
-} RankOptions;
-
 typedef struct Ranking Ranking;
 
-/* The same tree and history give the same ranking. `analysis` must outlive it. */
-Ranking *ranking_new(const Analysis *analysis, const RankOptions *options);
+/* The same tree and history give the same ranking. `analysis` must outlive it; `steer` may be NULL.
+ */
+Ranking *ranking_new(const Analysis *analysis, const Steer *steer);
 void ranking_free(Ranking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)
 

@@ -96,6 +96,7 @@ Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **
         .rules = map->rules,
         .workers = options->workers,
         .cache_dir = map->cache_dir,
+        .use_history = map->use_history,
         .use_clang = !options->no_clang,
         .clang_scope = (const char *const *)map->clang_scope,
         .compile_commands = options->compile_commands,
@@ -161,8 +162,7 @@ const char *map_system_name(const Map *map)
 
 void map_rank(Map *map)
 {
-    RankOptions options = {map->use_history, map->cache_dir, map->steer};
-    map->ranking = ranking_new(map->analysis, &options);
+    map->ranking = ranking_new(map->analysis, map->steer);
     for (uint32_t i = 0; i < ranking_count(map->ranking); i++) {
         const RankedFile *ranked = ranking_get(map->ranking, i);
         const char *path = source_tree_file(map->analysis->tree, ranked->file)->path;

@@ -133,7 +133,8 @@ static void prepare_shelf(Store *store, unsigned shelf)
     }
 }
 
-/* No fsync: what a power cut tears, the seal rejects. */
+/* Written in place, with no fsync. Runs that race write the same bytes, and what is read half
+ * written, or torn by a power cut, the seal rejects. */
 void store_put(Store *store, const char *key, GBytes *value)
 {
     size_t size = 0;
@@ -143,16 +144,16 @@ void store_put(Store *store, const char *key, GBytes *value)
     }
     prepare_shelf(store, g_ascii_xdigit_value(key[0]));
     g_autofree char *path = entry_path(store, key);
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0600);
+    int descriptor =
+        open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (descriptor < 0) {
         return;
     }
     uint64_t seal = seal_of(key, data, size);
     struct iovec parts[] = {{&seal, sizeof seal}, {(void *)data, size}};
     bool written = writev(descriptor, parts, 2) == (ssize_t)(sizeof seal + size);
-    if (close(descriptor) != 0 || !written || rename(draft, path) != 0) {
-        unlink(draft);
+    if (close(descriptor) != 0 || !written) {
+        unlink(path);
     }
 }
 

@@ -553,6 +553,7 @@ const Language LANG_JAVA = {
     .id = LANGUAGE_JAVA,
     .grammar = tree_sitter_java,
     .forms = FORMS,
+    .squeeze = SQUEEZE_LIKE_C,
     .comments = WORDS("line_comment", "block_comment"),
     .strings = WORDS("string_literal"),
     .aborts = WORDS("System.exit"),

@@ -4,11 +4,13 @@
 #include <time.h>
 
 #include "analyzers/lang/arena.h"
+#include "analyzers/lang/subtrees.h"
 #include "base/error.h"
 #include "base/file.h"
 
 #define NODES_PER_CHUNK 2048
 #define READ_SIZE 65536
+#define TOLERATED_ERROR_BYTES 2000
 
 struct Syntax {
     const Grammar *grammar;
@@ -29,9 +31,14 @@ typedef struct {
     Syntax *syntax;
     const char *text;
     size_t length;
-    const Node *host; /* NULL for the file */
-    Span span;        /* of the file, that the text holds */
-    uint32_t lead;    /* bytes of text ahead of that */
+    const Node *host;   /* NULL for the file */
+    Span span;          /* of the file, that the text holds */
+    uint32_t lead;      /* bytes of text ahead of that */
+    Squeezed *squeezed; /* what `text` is, for the file */
+    const Node *root;
+    Node *open;        /* whose children are being copied */
+    const Node **link; /* where the next of them goes */
+    unsigned depth;
 } Run;
 
 /* Processor time makes the limit the same on a busy machine as on an idle one. */
@@ -74,7 +81,21 @@ static const char *on_read(void *payload, uint32_t offset, TSPoint point, uint32
 
 static uint32_t file_offset(const Run *run, uint32_t offset)
 {
-    return MIN(run->span.start + MAX(offset, run->lead) - run->lead, run->span.end);
+    return run->squeezed ? squeezed_origin(run->squeezed, offset)
+                         : MIN(run->span.start + MAX(offset, run->lead) - run->lead, run->span.end);
+}
+
+/* What was squeezed out after a node's last byte is no part of it. */
+static uint32_t file_end(const Run *run, Span span)
+{
+    return run->squeezed && span.end > span.start ? file_offset(run, span.end - 1) + 1
+                                                  : file_offset(run, span.end);
+}
+
+static Span file_span(const Run *run, Span span)
+{
+    uint32_t start = file_offset(run, span.start);
+    return (Span){start, file_end(run, span)};
 }
 
 static void add_region(Run *run, RegionKind kind, Span span)
@@ -100,35 +121,6 @@ static Node *node_new(Syntax *syntax)
         past_limits(syntax);
     }
     return (Node *)syntax->chunks->pdata[syntax->chunks->len - 1] + slot;
-}
-
-/* Copies the cursor's node alone, and notes its region. NULL for a node that we leave out. */
-static Node *copy_node(Run *run, const TSTreeCursor *cursor, const Node *parent,
-                       bool may_be_missing)
-{
-    const Grammar *grammar = run->syntax->grammar;
-    TSNode source = ts_tree_cursor_current_node(cursor);
-    TSSymbol symbol = ts_node_symbol(source);
-    const Kind *kind = &grammar->kinds[MIN(symbol, grammar->kind_count - 1)];
-    /* A missing semicolon loses nothing, and follows every macro that stands for a statement. */
-    bool missing = may_be_missing && ts_node_is_missing(source) && strcmp(kind->name, ";") != 0;
-    if (kind->punctuation && !missing) {
-        return NULL;
-    }
-
-    Span span = {file_offset(run, ts_node_start_byte(source)),
-                 file_offset(run, ts_node_end_byte(source))};
-    if (missing) {
-        add_error(run, span);
-    } else if (kind->comment || kind->string) {
-        add_region(run, kind->comment ? REGION_COMMENT : REGION_STRING, span);
-    }
-    if (missing || kind->comment) {
-        return NULL;
-    }
-    Node *node = node_new(run->syntax);
-    *node = (Node){kind, ts_tree_cursor_current_field_name(cursor), parent, .span = span};
-    return node;
 }
 
 /* One stray brace can make an ERROR node of a whole file. The parts of it that are whole constructs
@@ -158,44 +150,60 @@ static void note_if_error(Run *run, const Node *node)
     }
 }
 
-static void copy_children(Run *run, TSTreeCursor *cursor, Node *parent, unsigned depth,
-                          bool may_have_error)
+/* Copies the node alone, unless we leave it out, and notes its region. */
+static bool enter_node(const Visit *visit, void *data)
 {
-    bool has_error = may_have_error && ts_node_has_error(ts_tree_cursor_current_node(cursor));
-    if (!ts_tree_cursor_goto_first_child(cursor)) {
-        return;
+    Run *run = data;
+    const Syntax *syntax = run->syntax;
+    const Kind *kind = &syntax->grammar->kinds[MIN(visit->symbol, syntax->grammar->kind_count - 1)];
+    /* A missing semicolon loses nothing, and follows every macro that stands for a statement. */
+    if (visit->missing && strcmp(kind->name, ";") != 0) {
+        add_error(run, file_span(run, visit->span));
+        return false;
     }
-    if (depth >= SYNTAX_MAX_DEPTH) {
-        add_error(run, parent->span);
-    } else {
-        const Node **link = &parent->child;
-        do {
-            Node *node = copy_node(run, cursor, parent, has_error);
-            if (node) {
-                *link = node;
-                link = &node->next;
-                copy_children(run, cursor, node, depth + 1, has_error);
-                note_if_error(run, node);
-            }
-        } while (!run->syntax->out_of_memory && !run->syntax->out_of_time &&
-                 ts_tree_cursor_goto_next_sibling(cursor));
+    if (kind->comment || kind->string) {
+        add_region(run, kind->comment ? REGION_COMMENT : REGION_STRING,
+                   file_span(run, visit->span));
     }
-    ts_tree_cursor_goto_parent(cursor);
+    if (kind->punctuation || kind->comment || syntax->out_of_memory || syntax->out_of_time) {
+        return false;
+    }
+    Node *node = node_new(run->syntax);
+    *node =
+        (Node){kind, visit->field, run->open, .span.start = file_offset(run, visit->span.start)};
+    *run->link = node;
+    if (run->depth >= SYNTAX_MAX_DEPTH && visit->has_children) {
+        node->span.end = file_end(run, visit->span);
+        add_error(run, node->span);
+        run->link = &node->next;
+        return false;
+    }
+    run->open = node;
+    run->link = &node->child;
+    run->depth++;
+    return true;
+}
+
+static void leave_node(const Visit *visit, void *data)
+{
+    Run *run = data;
+    Node *node = run->open;
+    node->span.end = file_end(run, visit->span);
+    note_if_error(run, node);
+    run->open = (Node *)node->parent;
+    run->link = &node->next;
+    run->depth--;
 }
 
 static const Node *copy_tree(Run *run, const TSTree *tree)
 {
-    unsigned depth = 0;
     for (const Node *above = run->host; above; above = above->parent) {
-        depth++;
+        run->depth++;
     }
-    TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
-    Node *root = copy_node(run, &cursor, run->host, false);
-    if (root) {
-        copy_children(run, &cursor, root, depth, true);
-        note_if_error(run, root);
-    }
-    return root;
+    run->open = (Node *)run->host;
+    run->link = &run->root;
+    subtrees_walk(tree, &(Visitor){enter_node, leave_node, run});
+    return run->root;
 }
 
 static const Node *parse(Run *run)
@@ -214,7 +222,8 @@ static const Node *parse(Run *run)
     return root;
 }
 
-Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GError **error)
+static Syntax *parse_file(const Grammar *grammar, const char *text, size_t length,
+                          SqueezeStyle style, GError **error)
 {
     g_autoptr(Syntax) syntax = g_new0(Syntax, 1);
     syntax->grammar = grammar;
@@ -224,8 +233,24 @@ Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GE
     syntax->seconds =
         (int)MIN(SYNTAX_BASE_SECONDS + SYNTAX_SECONDS_PER_MIB * length / MIB, SYNTAX_MAX_SECONDS);
     syntax->deadline = processor_seconds() + syntax->seconds;
-    syntax->root = parse(&(Run){syntax, text, length, .span = {0, (uint32_t)length}});
+    g_autoptr(Squeezed) squeezed = squeeze(text, length, style, syntax->regions);
+    syntax->root =
+        parse(&(Run){syntax, squeezed->text->str, squeezed->text->len, .squeezed = squeezed});
     return syntax_check_limits(syntax, error) ? g_steal_pointer(&syntax) : NULL;
+}
+
+/* The parser weighs ways past an error by the bytes and lines that they skip, so the same code
+ * with its layout may fare better. */
+Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GError **error)
+{
+    g_autoptr(Syntax) first = parse_file(grammar, text, length, grammar->squeeze, error);
+    if (first && grammar->squeeze && first->error_bytes > TOLERATED_ERROR_BYTES) {
+        g_autoptr(Syntax) second = parse_file(grammar, text, length, SQUEEZE_NOTHING, NULL);
+        if (second && second->error_bytes < first->error_bytes) {
+            return g_steal_pointer(&second);
+        }
+    }
+    return g_steal_pointer(&first);
 }
 
 bool syntax_check_limits(const Syntax *syntax, GError **error)

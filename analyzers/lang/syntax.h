@@ -8,7 +8,7 @@
 
 #include <tree_sitter/api.h>
 
-#include "analyzers/facts.h"
+#include "analyzers/lang/squeeze.h"
 
 #define SYNTAX_MAX_DEPTH 1000 /* what lies deeper becomes a REGION_ERROR */
 #define SYNTAX_MAX_MEMORY_MIB 768
@@ -38,11 +38,13 @@ typedef struct {
     const TSLanguage *language;
     Kind *kinds;
     uint32_t kind_count;
+    SqueezeStyle squeeze;
 } Grammar;
 
 typedef struct Syntax Syntax;
 
-/* NULL when a limit is passed, which the error names. `text` must outlive the result. */
+/* NULL when a limit is passed, which the error names. `text` ends in a NUL, and must outlive the
+ * result. */
 Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GError **error);
 void syntax_free(Syntax *syntax);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syntax, syntax_free)
@@ -52,7 +54,7 @@ bool syntax_check_limits(const Syntax *syntax, GError **error);
 
 const Node *syntax_root(const Syntax *syntax);
 
-/* The Regions of comments, strings and errors. */
+/* The Regions of comments, strings and errors, in no order. */
 const GArray *syntax_regions(const Syntax *syntax);
 
 /* How many bytes did not parse. A missing token counts as one. */

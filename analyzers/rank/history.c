@@ -2,19 +2,13 @@
 
 #include <math.h>
 
-#include "analyzers/rank/commits.h"
+#include "analyzers/commits.h"
 #include "analyzers/rank/words.h"
 #include "base/text.h"
 
 #define YEAR (365.25 * 24 * 60 * 60)
 #define CHURN_HALF_LIFE YEAR
 #define FIX_HALF_LIFE (4 * YEAR)
-
-/* Reading a commit costs about as much as parsing 12 lines: so history adds a tenth at most,
- * except in the smallest trees. */
-#define LINES_PER_COMMIT 120
-#define FEWEST_COMMITS 250
-#define MOST_COMMITS 2000
 
 /* A commit that touches more files than this is shared out among them. */
 #define FOCUSED_COMMIT 3.0
@@ -29,16 +23,6 @@ typedef struct {
     uint32_t fixes;
     const Commit *last_fix;
 } Past;
-
-/* In few steps, so that an edit seldom changes it. */
-static unsigned affordable_depth(size_t lines)
-{
-    unsigned depth = MOST_COMMITS;
-    while (depth > FEWEST_COMMITS && depth > lines / LINES_PER_COMMIT) {
-        depth /= 2;
-    }
-    return depth;
-}
 
 static void note_commit(Past *past, const Commit *commit, double age, bool is_fix)
 {
@@ -92,11 +76,10 @@ static void add_fixes(Survey *survey, Spot whole, const Past *past)
                       plural(past->fixes), HASH_CHARS, past->last_fix->hash, subject);
 }
 
-void history_survey(Survey *survey, const char *cache_dir)
+void history_survey(Survey *survey)
 {
     const SourceTree *tree = survey->analysis->tree;
-    g_autoptr(Commits) commits =
-        commits_read(source_tree_root(tree), affordable_depth(survey->lines), cache_dir);
+    const Commits *commits = survey->analysis->commits;
     g_autofree Past *pasts = tally(survey, commits->all);
 
     /* Projects move at very different speeds, so churn is a multiple of the project's mean. */

@@ -4,5 +4,5 @@
 
 #include "analyzers/rank/survey.h"
 
-/* Adds nothing outside git and in a shallow clone. `cache_dir` may be NULL. */
-void history_survey(Survey *survey, const char *cache_dir);
+/* For an analysis that has `commits`. */
+void history_survey(Survey *survey);

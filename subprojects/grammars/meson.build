@@ -47,7 +47,8 @@ foreach name, part : parts
 endforeach
 
 grammars_dep = declare_dependency(link_with: libraries,
-                                  compile_args: ['-isystem' + runtime / 'include'])
+                                  compile_args: ['-isystem' + runtime / 'include',
+                                                 '-idirafter' + runtime / 'src'])
 
 licences = [runtime / 'src/unicode/LICENSE', modules / 'tree-sitter/LICENSE']
 foreach name : ['c', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'typescript']

@@ -138,7 +138,7 @@ def add_call(path, function):
 
 
 def changed_clone(tree):
-    """A mapped clone, with one more commit that changes the best function of the best file."""
+    """A mapped clone, with an edit to the best function of the best file."""
     clone = tree.scratch / "clone"
     if not clone.exists():
         tree.run("git", "clone", "--quiet", "--shared", "--no-checkout", tree.root, clone)
@@ -147,11 +147,12 @@ def changed_clone(tree):
         tree.run("git", "read-tree", "HEAD", folder=clone)
         # A mirror may lack its largest blobs; everything else is still written.
         tree.run("git", "checkout-index", "--all", "--index", folder=clone, statuses=(0, 1))
+        absent = tree.run("git", "ls-files", "-z", "--deleted", folder=clone).output
+        sparse = ["update-index", "-z", "--skip-worktree", "--stdin"]
+        tree.run("git", *sparse, folder=clone, stdin=absent)
         tree.run(BUGS, "--rank-only", "--cache-dir", tree.scratch / "warm", folder=clone)
         file = next(file for file in tree.files if file["functions"])
         add_call(clone / file["path"], file["functions"][0])
-        identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
-        tree.run("git", *identity, "commit", "-qm", "Change", file["path"], folder=clone)
     return clone
 
 
@@ -160,7 +161,7 @@ def gate(tree):
     if not (tree.root / ".git").exists():
         return None
     clone = changed_clone(tree)
-    words = ["gate", "--base", "HEAD~1", "--model", "none", "--cache-dir", tree.scratch / "warm"]
+    words = ["gate", "--base", "HEAD", "--model", "none", "--cache-dir", tree.scratch / "warm"]
     return tree.run(BUGS, *words, folder=clone, statuses=(0, 1)).wall, tree.cold().wall
 
 

@@ -14,11 +14,11 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(Rules) rules = rules_new(NULL, &error);
     g_assert_no_error(error);
-    AnalysisOptions options = {.tree.root = argv[1], .rules = rules, .cache_dir = argv[2]};
+    AnalysisOptions options = {
+        .tree.root = argv[1], .rules = rules, .cache_dir = argv[2], .use_history = true};
     g_autoptr(Analysis) analysis = analysis_run(&options, &error);
     g_assert_no_error(error);
-    g_autoptr(Ranking) ranking =
-        ranking_new(analysis, &(RankOptions){.use_history = true, .cache_dir = argv[2]});
+    g_autoptr(Ranking) ranking = ranking_new(analysis, NULL);
     for (uint32_t i = 0; i < ranking_count(ranking); i++) {
         g_autoptr(cJSON) why = ranking_explain(ranking, ranking_get(ranking, i)->file);
         g_autofree char *line = json_print(why, false);

@@ -285,6 +285,7 @@ const Language LANG_C = {
     .id = LANGUAGE_C,
     .grammar = tree_sitter_c,
     .forms = C_FORMS,
+    .squeeze = SQUEEZE_LIKE_C,
     .comments = WORDS("comment"),
     .strings = WORDS("string_literal"),
     .aborts = C_ABORTS,

@@ -329,6 +329,7 @@ const Language LANG_CPP = {
     .grammar = tree_sitter_cpp,
     .forms = FORMS,
     .inherited_forms = C_FORMS,
+    .squeeze = SQUEEZE_LIKE_C,
     .comments = WORDS("comment"),
     .strings = WORDS("string_literal", "raw_string_literal"),
     .aborts = C_ABORTS,

@@ -17,9 +17,9 @@ typedef struct {
     GPtrArray *paths;
 } Commits;
 
-/* At most `depth` of them. There are none outside git, in a shallow clone, or if git fails.
- * `cache_dir` may be NULL. */
-Commits *commits_read(const char *root, unsigned depth, const char *cache_dir);
+/* As many as a tree of that many `lines` can afford. There are none outside git, in a shallow
+ * clone, or if git fails. `cache_dir` may be NULL. */
+Commits *commits_read(const char *root, size_t lines, const char *cache_dir);
 
 /* From the log as git prints it for commits_read(). */
 Commits *commits_parse(const char *log, size_t length);

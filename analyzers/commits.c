@@ -1,4 +1,4 @@
-#include "analyzers/rank/commits.h"
+#include "analyzers/commits.h"
 
 #include <string.h>
 
@@ -7,6 +7,12 @@
 
 #define LOG_LIMIT (64 * MIB)
 #define GIT_SECONDS 60
+
+/* Reading a commit costs about as much as parsing 12 lines: so history adds a tenth at most,
+ * except in the smallest trees. */
+#define LINES_PER_COMMIT 120
+#define FEWEST_COMMITS 250
+#define MOST_COMMITS 2000
 
 /* The log is a run of fields that each end in NUL: a commit's heading, then a newline and its
  * paths. No path starts with a slash, so headings do. */
@@ -84,8 +90,19 @@ static GString *cached_log(const char *root, const char *head, unsigned depth,
     return log;
 }
 
-Commits *commits_read(const char *root, unsigned depth, const char *cache_dir)
+/* In few steps, so that an edit seldom changes it. */
+static unsigned affordable_depth(size_t lines)
 {
+    unsigned depth = MOST_COMMITS;
+    while (depth > FEWEST_COMMITS && depth > lines / LINES_PER_COMMIT) {
+        depth /= 2;
+    }
+    return depth;
+}
+
+Commits *commits_read(const char *root, size_t lines, const char *cache_dir)
+{
+    unsigned depth = affordable_depth(lines);
     g_autofree char *head = find_head(root);
     g_autoptr(GString) log = NULL;
     if (head) {
