@@ -28,8 +28,10 @@ static double mark_merit(const Flows *flows, const Mark *mark)
     if (mark->signal == SIGNAL_INPUT && !mark->tainted) {
         return WEAK_INPUT_MERIT;
     }
-    double taint = mark->signal == SIGNAL_SINK ? 0.05 : 0.2;
-    return 0.5 + taint * mark->tainted + 0.3 * merit_of(work);
+    if (mark->signal == SIGNAL_SINK) {
+        return (mark->tainted ? 0.35 : 0.25) + 0.1 * merit_of(work);
+    }
+    return 0.5 + 0.2 * mark->tainted + 0.3 * merit_of(work);
 }
 
 static void describe_mark(Evidence *evidence, const Program *program, const Mark *mark)
@@ -155,13 +157,21 @@ static double nearness_of(const Exposure *exposure)
     return exposure->distance == NONE || exposure->weak ? 0 : 1 - merit_of(exposure->distance);
 }
 
+/* Far from its source, input is often there only because an object holds some, as in a destructor.
+ * So the example to show is a function whose own names speak of input too. */
+static double credibility_of(const Subject *subject, const Exposure *exposure)
+{
+    double words = subject->survey->functions[subject->heading.function].amounts[TERM_VOCABULARY];
+    return exposure->distance == 0 ? 1 : words / (words + 2);
+}
+
 static void add_exposure(const Subject *subject)
 {
     const Exposure *exposure =
         flows_exposure(subject->survey->analysis->flows, subject->heading.function);
     uint32_t ops = subject->function->ops.count;
     if (exposure->tainted_ops > 0 && exposure->origin) {
-        double merit = merit_of(exposure->tainted_ops) * (1 + nearness_of(exposure)) / 2;
+        double merit = merit_of(exposure->tainted_ops) * credibility_of(subject, exposure);
         evidence_describe(add_share(subject, TERM_EXPOSURE, exposure->tainted_ops, merit),
                           "`%s` %s input from %s", subject->name,
                           exposure->distance == 0 ? "works on" : "may be handed", exposure->origin);
@@ -252,8 +262,8 @@ static void add_file(uint32_t file, void *data)
     }
     add_size(job->survey, file, facts->lines.count);
     add_marks(job->survey, file);
-    add_functions(job->survey, file, facts);
     vocabulary_survey(job->survey, job->vocabulary, file);
+    add_functions(job->survey, file, facts);
 }
 
 void code_survey(Survey *survey)

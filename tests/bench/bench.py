@@ -151,6 +151,7 @@ def changed_clone(tree):
         sparse = ["update-index", "-z", "--skip-worktree", "--stdin"]
         tree.run("git", *sparse, folder=clone, stdin=absent)
         tree.run(BUGS, "--rank-only", "--cache-dir", tree.scratch / "warm", folder=clone)
+        tree.run("git", "update-index", "-q", "--refresh", folder=clone)
         file = next(file for file in tree.files if file["functions"])
         add_call(clone / file["path"], file["functions"][0])
     return clone
