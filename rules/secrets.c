@@ -82,51 +82,66 @@ static size_t mask_matches(char *text, const GPtrArray *patterns, const GPtrArra
     return count;
 }
 
-/* The longest encoded run before `end`. Of equals the last wins, so never a line's number. */
-static char *longest_run(char *at, const char *end, size_t *out_length)
+/* JSON may write a slash as \/. */
+static size_t run_length(const char *at)
 {
-    char *longest = at;
-    *out_length = 0;
-    while (at < end) {
-        size_t length = MIN(strspn(at, BASE64), (size_t)(end - at));
-        if (length >= *out_length && length > strspn(at, "0123456789")) {
-            longest = at;
-            *out_length = length;
-        }
-        at += *at == '\\' ? 2 : MAX(length, 1);
+    size_t length = strspn(at, BASE64);
+    while (at[length] == '\\' && at[length + 1] == '/') {
+        length += 1 + strspn(at + length + 1, BASE64);
     }
-    return longest;
+    return length;
 }
 
-/* A line also ends at the \n of a string literal. */
-static char *key_line_end(char *at)
+/* Masks the full lines of a key that stand before `end`, and returns whether there are any. The
+ * last line of a key is shorter: it is the longest run after them, or after an `earlier` one. Of
+ * equals the last wins, so never a line's number. */
+static bool mask_runs(char *at, const char *end, bool earlier)
 {
-    while (*at && *at != '\n' && !(at[0] == '\\' && at[1] == 'n')) {
+    bool found = false;
+    char *tail = at;
+    size_t tail_length = 0;
+    while (at < end) {
+        size_t length = run_length(at);
+        if (length >= FULL_KEY_LINE) {
+            memset(at, MASK, length);
+            found = true;
+            tail_length = 0;
+        } else if (length >= tail_length && length > strspn(at, "0123456789")) {
+            tail = at;
+            tail_length = length;
+        }
+        at += length ? length : *at == '\\' ? 2 : 1;
+    }
+    if ((found || earlier) && (tail_length % 4 == 0 || memchr(tail, '\\', tail_length))) {
+        memset(tail, MASK, tail_length);
+    }
+    return found;
+}
+
+/* A line also ends at the \n of a string literal, and at the closing mark. */
+static char *key_line_end(char *at, const char *end_mark)
+{
+    while (*at && *at != '\n' && !(at[0] == '\\' && at[1] == 'n') &&
+           !(*at == *end_mark && strncmp(at, end_mark, strlen(end_mark)) == 0)) {
         at++;
     }
     return at;
 }
 
-/* Masks the body of a key. A parser that only mentions the opening mark is followed by no full
- * line of encoded data, and is left alone. */
-static bool mask_key_body(char *at, const char *end_mark)
+/* Masks the body of a key, and moves `*at` past what it read. A parser that only mentions the
+ * opening mark is followed by no full line of encoded data, and is left alone. */
+static bool mask_key_body(char **at, const char *end_mark)
 {
     bool found = false;
-    for (unsigned misses = 0; *at && misses <= MAX_KEY_HEADERS + 1;) {
-        char *end = key_line_end(at);
-        char *mark = g_strstr_len(at, end - at, end_mark);
-        size_t length = 0;
-        char *run = longest_run(at, mark ? mark : end, &length);
-        bool follows_body = found && misses <= 1;
-        if (length >= FULL_KEY_LINE || (follows_body && length > 0 && length % 4 == 0)) {
-            memset(run, MASK, length);
-            found = true;
-        }
-        misses = length >= FULL_KEY_LINE ? 0 : misses + 1;
-        if (mark || !*end) {
+    for (unsigned misses = 0; **at && misses <= MAX_KEY_HEADERS + 1;) {
+        char *end = key_line_end(*at, end_mark);
+        bool is_full = mask_runs(*at, end, found && misses <= 1);
+        found |= is_full;
+        misses = is_full ? 0 : misses + 1;
+        *at = end + (*end == '\n' ? 1 : *end == '\\' ? 2 : 0);
+        if (*at == end) {
             break;
         }
-        at = end + (*end == '\n' ? 1 : 2);
     }
     return found;
 }
@@ -134,12 +149,14 @@ static bool mask_key_body(char *at, const char *end_mark)
 static size_t mask_keys(char *text, const Patterns *patterns)
 {
     size_t count = 0;
+    char *at = text;
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(patterns->key_begin, text, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int end = 0;
         g_match_info_fetch_pos(match, 0, NULL, &end);
-        count += mask_key_body(text + end, patterns->key_end);
+        at = MAX(at, text + end);
+        count += mask_key_body(&at, patterns->key_end);
     }
     return count;
 }

@@ -1,4 +1,5 @@
 /* Java. Lambdas are in line. An anonymous class is a type like any other: "Runnable$1". */
+#include "analyzers/lang/c/scan.h"
 #include "analyzers/lang/idioms.h"
 
 const TSLanguage *tree_sitter_java(void);
@@ -549,6 +550,26 @@ static const Form FORMS[] = {
     {NULL},
 };
 
+/* The grammar finds comments inside text blocks, and they would run on over the code outside. */
+static void defuse_text_blocks(char *text, size_t length, G_GNUC_UNUSED Builder *builder)
+{
+    const Scan scan = {text, .length = (uint32_t)length};
+    bool in_block = false;
+    for (uint32_t at = strstr(text, "\"\"\"") ? 0 : scan.length; at < scan.length;) {
+        if (strncmp(text + at, "\"\"\"", 3) == 0) {
+            in_block = !in_block;
+            at += 3;
+        } else if (!in_block) {
+            at = MAX(skip_text(&scan, at), at + 1);
+        } else {
+            bool opens = text[at] == '/' &&
+                         (text[at + 1] == '*' || (text[at + 1] == '/' && text[at - 1] != ':'));
+            text[at] = opens ? ' ' : text[at];
+            at += text[at] == '\\' ? 2 : 1;
+        }
+    }
+}
+
 const Language LANG_JAVA = {
     .id = LANGUAGE_JAVA,
     .grammar = tree_sitter_java,
@@ -558,6 +579,7 @@ const Language LANG_JAVA = {
     .strings = WORDS("string_literal"),
     .aborts = WORDS("System.exit"),
     .separator = ".",
+    .prepare = defuse_text_blocks,
     .file = file,
     .parameter = parameter,
     .resolve = resolve,

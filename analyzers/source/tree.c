@@ -90,6 +90,23 @@ GBytes *source_tree_bytes(const SourceTree *tree, FileId file, GError **error)
     return bytes;
 }
 
+/* To Go and Rust a lone CR ends no line. If it did to us, what follows one in a comment would be
+ * read as code, and could open another comment over the real code. Takes `bytes`. */
+static GBytes *without_false_line_ends(GBytes *bytes, LanguageId language)
+{
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if ((language != LANGUAGE_GO && language != LANGUAGE_RUST) || size == 0 ||
+        !memchr(data, '\r', size) || !memchr(data, '\n', size)) {
+        return bytes;
+    }
+    char *copy = g_bytes_unref_to_data(bytes, &size);
+    for (size_t i = 0; i + 1 < size; i++) {
+        copy[i] = copy[i] == '\r' && copy[i + 1] && copy[i + 1] != '\n' ? ' ' : copy[i];
+    }
+    return g_bytes_new_take(copy, size);
+}
+
 char *source_tree_read(const SourceTree *tree, FileId file, size_t *length, GError **error)
 {
     const Entry *entry = &tree->entries[file];
@@ -97,6 +114,7 @@ char *source_tree_read(const SourceTree *tree, FileId file, size_t *length, GErr
     if (!bytes) {
         return NULL;
     }
+    bytes = without_false_line_ends(bytes, entry->file.language);
     g_autofree char *text =
         text_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), length);
     if (!text) {

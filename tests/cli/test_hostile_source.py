@@ -145,6 +145,44 @@ def test_encodings_and_line_ends_change_nothing(project):
     assert "café" in project.run("look", "read", "latin1.c:1-1", env={"LC_ALL": "C"}).stdout
 
 
+KEPT = "int kept(char *s) { return system(s); }\n"
+DISGUISES = {
+    "cr.go": "package p\n// a\r/*\nfunc kept() {}\n// */\n",
+    "cr.rs": "// a\r/*\nfn kept() {}\n// */\n",
+    "slash.c": f"#define A 1 // see http://x.org/\n\n{KEPT}",
+    "pragma.c": f"#pragma mark a/\n{KEPT}",
+    "glob.c": f'#define ALL "dir/*"\n{KEPT}/* end */\n',
+    "remark.c": f"#define A 1 // not /*\n{KEPT}/* end */\n",
+    "empty.c": f"#define A \n\n{KEPT}",
+    "string.c": f'char *a = "x\\\n/*";\n{KEPT}/* end */\n',
+    "comment.c": f"int a; /* x\n// */\n{KEPT}/* end */\n",
+    "quote.c": f"int a = '\"'; /* \"\n// */\n{KEPT}/* end */\n",
+    "digits.cpp": f"int a = 1'0; /* '\n// */\n{KEPT}/* end */\n",
+    "raw.cpp": f'auto a = R"(")\n/* )";\n{KEPT}/* end */\n',
+    "raw.rs": 'const A: &str = r#""\n/* "#;\nfn kept() {}\n/* end */\n',
+    "lines.rs": 'const A: &str = "\n/* ";\nfn kept() {}\n/* end */\n',
+    "nested.rs": '/* /* */ " */\nconst A: &str = "\n/*";\nfn kept() {}\n/* end */\n',
+    "lifetime.rs": "const A: &'static str = \"'\n/*\";\nfn kept() {}\n/* end */\n",
+    "Block.java": 'class B { String a = """\n/* """;\nvoid kept() {}\n/* end */ }\n',
+}
+
+
+def test_no_layout_hides_code(project):
+    files, _, _ = survey(project.write({k: v.encode() for k, v in DISGUISES.items()}), "--no-clang")
+    for path in DISGUISES:
+        assert [name.removeprefix("B.") for name, *_ in functions(files[path])] == ["kept"], path
+
+
+def test_a_line_of_many_key_marks_is_read(project):
+    project.write({"k.c": NEIGHBOUR + "// " + "-----BEGIN PRIVATE KEY----- " * 50_000})
+    assert "neighbour" in capped(project, "look", "read", "k.c:1-1").stdout
+
+
+def test_nuls_in_a_comment_do_not_make_utf16(project):
+    _, skipped, _ = survey(project.write({"a.c": ("/*" + "a\0" * 200 + f"*/\n{KEPT}\n").encode()}))
+    assert "binary" in skipped["a.c"]
+
+
 def test_code_around_an_error_is_recovered(project):
     rust = """
         fn broken( { let = ; }

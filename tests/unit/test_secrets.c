@@ -84,6 +84,10 @@ static void test_private_keys(void)
     check("\"" BEGIN "\\n«" KEY_LINE "»\\n«abc=»\\n" END "\\n\"");
     check("\"" BEGIN "\\n\"\n\"«" KEY_LINE "»\\n\"\n\"«" KEY_LINE "»\\n\"\n\"«Qx==»\\n\"\n\"" END);
     check(BEGIN "\nProc-Type: 4,ENCRYPTED\nDEK-Info: DES\n\n«" KEY_LINE "»\n" END);
+    check("\"" BEGIN " «" KEY_LINE "» «" KEY_LINE "» «Qx==» " END "\"");
+    check("\"" BEGIN
+          "\\n«MIIEowIBAAKCAQEA7bq98s\\/Zq1mPzWn3kYtLx0v\\/8HdRcJ4uG5fT2»\\n«a\\/c=»\\n" END);
+    check(BEGIN "\n\n\n\n" BEGIN "\n«" KEY_LINE "»\n«Qx==»\n" END);
     check("keys.c:12:«" KEY_LINE "»\n\"«" KEY_LINE "»\\n\"");
     check("\"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/\"");
     check("if (starts(line, \"" BEGIN "\")) {\n    read_body(file);\n}\nexpect(\"" END "\");");

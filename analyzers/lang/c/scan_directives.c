@@ -154,12 +154,41 @@ static void tidy_macro(Scan *scan, Span macro)
     }
 }
 
+/* To the grammar, a directive's text has no literals and no line comments. A slash there can open a
+ * comment, or take the line's end with it, and either would hide the code that follows. */
+static void defuse_slashes(Scan *scan, Span directive)
+{
+    char *text = scan->text;
+    for (uint32_t at = directive.start; at < directive.end;) {
+        uint32_t end = CLAMP(skip_text(scan, at), at + 1, directive.end);
+        bool is_block_comment = text[at] == '/' && text[at + 1] == '*';
+        for (; at < end && !is_block_comment; at++) {
+            text[at] =
+                text[at] == '/' && (text[at + 1] == '*' || text[at + 1] == '\n') ? ' ' : text[at];
+        }
+        at = end;
+    }
+}
+
+/* After a space, the grammar looks for a directive's text on the next line. */
+static void end_at_last_word(Scan *scan, Span directive)
+{
+    uint32_t end = directive.end;
+    while (end > directive.start + 1 && g_ascii_isspace(scan->text[end - 1])) {
+        end--;
+    }
+    if (end < directive.end && scan->text[end - 1] != '\\') {
+        scan->text[end] = '\n';
+    }
+}
+
 void scan_directive(Scan *scan)
 {
     Span keyword = word_at(scan, scan->at + 1 + (uint32_t)strspn(scan->text + scan->at + 1, " \t"));
     Span directive = {scan->at, read_directive(scan, keyword.end, NULL)};
     scan->at = directive.end;
     end_run(scan, '#');
+    defuse_slashes(scan, directive);
     if (!scan->groups) {
         scan->groups = g_array_new(false, false, sizeof(Group));
         scan->arms = g_array_new(false, false, sizeof(Arm));
@@ -178,4 +207,5 @@ void scan_directive(Scan *scan)
         end_arm(scan, directive);
         end_group(scan, directive);
     }
+    end_at_last_word(scan, directive);
 }

@@ -10,7 +10,18 @@ static bool starts_with(const char *bytes, size_t length, const char *mark, size
     return length >= mark_length && memcmp(bytes, mark, mark_length) == 0;
 }
 
-/* Without a BOM, UTF-16 shows as a zero in most odd bytes or most even ones, and never both. */
+static bool every_other_byte_is_zero(const char *bytes, size_t length, size_t first)
+{
+    for (size_t i = first; i < length; i += 2) {
+        if (bytes[i]) {
+            return false;
+        }
+    }
+    return length >= 2 && bytes[1 - first];
+}
+
+/* Without a BOM, only Latin text is known for UTF-16. Any looser test could be met by a comment
+ * full of NULs, and the code around it would then be read as nonsense. */
 static const char *wide_encoding(const char *bytes, size_t length)
 {
     if (starts_with(bytes, length, "\xff\xfe\0\0", 4) ||
@@ -20,18 +31,9 @@ static const char *wide_encoding(const char *bytes, size_t length)
     if (starts_with(bytes, length, "\xff\xfe", 2) || starts_with(bytes, length, "\xfe\xff", 2)) {
         return "UTF-16";
     }
-    size_t sniffed = MIN(length, SNIFFED_BYTES);
-    if (!memchr(bytes, 0, sniffed)) {
-        return NULL;
-    }
-    size_t zeros[2] = {0, 0};
-    for (size_t i = 0; i < sniffed; i++) {
-        zeros[i % 2] += bytes[i] == 0;
-    }
-    if (zeros[1] > sniffed / 4 && zeros[0] <= sniffed / 64) {
-        return "UTF-16LE";
-    }
-    return zeros[0] > sniffed / 4 && zeros[1] <= sniffed / 64 ? "UTF-16BE" : NULL;
+    return every_other_byte_is_zero(bytes, length, 1)   ? "UTF-16LE"
+           : every_other_byte_is_zero(bytes, length, 0) ? "UTF-16BE"
+                                                        : NULL;
 }
 
 /* Valid sequences stay, so one Latin-1 comment does not garble a UTF-8 file. */
