@@ -215,6 +215,15 @@ static bool doubles_operator(const Document *document, const Token *token)
     return token->kind == TOKEN_SYMBOL && text[0] == text[1] && strchr("+-&|", text[0]);
 }
 
+/* `#define F(x)` takes an argument, and `#define F (x)` does not. */
+static bool opens_macro_parameters(const Document *document, const Token *token)
+{
+    return token - document->tokens.at >= 2 && *token_text(document, token) == '(' &&
+           token[-1].span.end == token->span.start &&
+           token_length(&token[-2]) == strlen("define") &&
+           g_str_has_prefix(token_text(document, &token[-2]), "define");
+}
+
 static bool same_tokens(const Document *a, const Document *b)
 {
     for (uint32_t i = 0; i < a->tokens.count; i++) {
@@ -222,7 +231,8 @@ static bool same_tokens(const Document *a, const Document *b)
         const Token *y = &b->tokens.at[i];
         if (token_length(x) != token_length(y) ||
             memcmp(token_text(a, x), token_text(b, y), token_length(x)) != 0 ||
-            doubles_operator(a, x) != doubles_operator(b, y)) {
+            doubles_operator(a, x) != doubles_operator(b, y) ||
+            opens_macro_parameters(a, x) != opens_macro_parameters(b, y)) {
             return false;
         }
     }

@@ -49,6 +49,11 @@ typedef enum {
 /* "rust", "c", "cpp"...: as in the record and in the names of rule packs. */
 const char *language_name(LanguageId language);
 
+static inline bool language_is_c_family(LanguageId language)
+{
+    return language == LANGUAGE_C || language == LANGUAGE_CPP;
+}
+
 typedef enum {
     PLACE_LOCAL,     /* one per declaration: a shadowing variable is another place */
     PLACE_PARAMETER, /* in order of declaration, first among the function's places */

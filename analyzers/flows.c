@@ -6,6 +6,10 @@
 
 /* Each hop is a chance for an approximation, and a longer path is seldom real. */
 #define MAX_CERTAIN_HOPS 18
+
+/* C builds its own strings and lists, whose lengths we cannot tell from input. A long path has
+ * nearly always gone through one. */
+#define MAX_CERTAIN_HOPS_IN_C 12
 #define MAX_LOOK_BACK 64 /* flows, for a lead that says the same */
 
 /* The notes that flows_trace_to() makes later, on any thread. */
@@ -52,7 +56,9 @@ static Flow flow_of_hit(const Flows *flows, FileId file, const Hit *hit)
         .sink_op = hit->op,
         .checked = hit->checked,
         .weak = hit->taint.doubts & DOUBT_WEAK,
-        .guessed = hit->taint.doubts & DOUBT_GUESSED || hops->len > MAX_CERTAIN_HOPS,
+        .guessed = hit->taint.doubts & DOUBT_GUESSED ||
+                   hops->len > (language_is_c_family(facts->language) ? MAX_CERTAIN_HOPS_IN_C
+                                                                      : MAX_CERTAIN_HOPS),
     };
     flow.hops = g_realloc_n(g_array_free(hops, false), flow.hop_count, sizeof(Hop));
     flow.lead = hit->reportable && !flow.checked && !flow.weak && !flow.guessed;
@@ -84,7 +90,8 @@ static void drop_repeated_leads(GArray *flows)
     Flow *at = (Flow *)flows->data;
     for (unsigned i = 0; i < flows->len; i++) {
         for (unsigned j = i; at[i].lead && j-- > 0 && i - j <= MAX_LOOK_BACK;) {
-            at[i].lead = !(at[j].lead && is_same_bug(&at[i], &at[j]));
+            at[i].repeat = at[j].lead && is_same_bug(&at[i], &at[j]);
+            at[i].lead = !at[i].repeat;
         }
     }
 }

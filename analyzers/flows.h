@@ -26,6 +26,7 @@ typedef struct {
     bool weak;    /* from the program's own arguments or environment */
     bool guessed; /* rests on a guess: a call resolved by name, a field of many objects */
     bool lead;    /* worth reporting with no model: unchecked, and none of the above */
+    bool repeat;  /* would be a lead, but its function has an earlier one of the same cause */
 } Flow;
 
 /* One place where a rule matched. */

@@ -62,6 +62,9 @@ const char *source_tree_root(const SourceTree *tree);
 uint32_t source_tree_count(const SourceTree *tree);
 const SourceFile *source_tree_file(const SourceTree *tree, FileId file);
 
+/* Of an indexed file's text. It tells versions apart, and does not stand up to a forger. */
+uint64_t source_tree_checksum(const SourceTree *tree, FileId file);
+
 /* Why the listing is not git's own although there is a repository, or NULL. */
 const char *source_tree_warning(const SourceTree *tree);
 

@@ -25,6 +25,13 @@ static void add_token(GArray *tokens, TokenKind kind, uint32_t start, uint32_t e
     g_array_append_val(tokens, token);
 }
 
+/* The space in ' ' is none. */
+static bool is_layout(const char *text, uint32_t at)
+{
+    bool is_quoted = at > 0 && text[at - 1] == '\'' && text[at + 1] == '\'' && text[at] != '\n';
+    return (g_ascii_isspace(text[at]) && !is_quoted) || (text[at] == '\\' && text[at + 1] == '\n');
+}
+
 static void scan_code(GArray *tokens, const char *text, uint32_t at, uint32_t end)
 {
     while (at < end) {
@@ -34,19 +41,21 @@ static void scan_code(GArray *tokens, const char *text, uint32_t at, uint32_t en
                 at++;
             }
             add_token(tokens, TOKEN_WORD, start, at);
-        } else if (!g_ascii_isspace(text[start]) && !(text[start] == '\\' && text[at] == '\n')) {
+        } else if (!is_layout(text, start)) {
             add_token(tokens, TOKEN_SYMBOL, start, at);
         }
     }
 }
 
-/* Go's compiler reads some comments: directives, and the C code above `import "C"`. */
+/* Go's compiler reads some comments: directives, and the C code above `import "C"`. Java's decodes
+ * \u escapes first, so one can end a comment. */
 static bool comment_is_code(const Document *document, Span span, const char *cgo_import)
 {
-    if (document->facts->language != LANGUAGE_GO) {
-        return false;
-    }
     const char *text = document->source->text + span.start;
+    if (document->facts->language != LANGUAGE_GO) {
+        return document->facts->language == LANGUAGE_JAVA &&
+               g_strstr_len(text, span.end - span.start, "\\u");
+    }
     return g_str_has_prefix(text, "//go:") || g_str_has_prefix(text, "//export ") ||
            (cgo_import && text < cgo_import);
 }

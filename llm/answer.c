@@ -170,12 +170,19 @@ static bool is_echo(const Search *search, const char *start, const char *end, bo
            (search->text_end - end >= ECHO_CONTEXT && was_shown(search, start, end + ECHO_CONTEXT));
 }
 
+/* "An empty report would be {...}, but I did not read it" speaks of an answer, and gives none. */
+static bool sentence_goes_on(const char *end)
+{
+    char next = end[strspn(end, " `")];
+    return next == ',' || next == ';' || g_ascii_islower(next);
+}
+
 static void consider(Search *search, const char *start, const char *end)
 {
     g_autofree char *text = g_strndup(start, end - start);
     g_autoptr(cJSON) answer = read_candidate(text, search->schema);
     bool empty = answer && is_empty(answer, search->schema);
-    if (!answer || is_echo(search, start, end, empty)) {
+    if (!answer || is_echo(search, start, end, empty) || (empty && sentence_goes_on(end))) {
         search->doubt = true;
         return;
     }

@@ -252,7 +252,11 @@ static bool take_turn(Talk *talk, GError **error)
     }
     g_autofree char *problem = NULL;
     cJSON *answer = find_answer(talk, reply, &problem);
+    if (answer && talk->asked->check) {
+        problem = talk->asked->check(answer, talk->asked->data);
+    }
     if (problem) {
+        cJSON_Delete(answer);
         return reject(talk, reply, key, problem, error);
     }
     if (answer) {

@@ -27,6 +27,9 @@ typedef struct {
      * lists as "required", with the "type" given there; anything deeper is the caller's to judge.
      * A model may also give the object as its final text. */
     LlmTool closing;
+    /* Why `answer` is of no use at all ("it cites nothing"; freed with g_free()), or NULL. Such an
+     * answer is treated like broken JSON: one repair, then an error. May be NULL. */
+    char *(*check)(const cJSON *answer, void *data);
     /* NULL accepts `answer`. A complaint (freed with g_free()) is sent back for another answer.
      * Called at most `max_complaints` times (0 counts as 1); a later answer is returned unseen.
      * May be NULL. */

@@ -89,6 +89,9 @@ static char *describe(const cJSON *record, const cJSON *result)
 
 bool estimate_print(Audit *audit, const GPtrArray *briefs, GError **error)
 {
+    if (*audit->options->outputs) {
+        map_warn(audit->map, "a dry run writes no file; for its record, use --format json");
+    }
     cJSON *result = estimate(audit, briefs);
     json_set(audit->record, "dry_run", result);
     if (audit->options->format != FORMAT_JSON) {

@@ -71,6 +71,21 @@ static GPtrArray *findings_in(const Hunters *hunters, const cJSON *answer)
     return findings;
 }
 
+/* Either of these would pass for a finished hunt, and is none. */
+static char *check(const cJSON *answer, G_GNUC_UNUSED void *data)
+{
+    const cJSON *claims = json_get(answer, "findings");
+    const cJSON *claim = NULL;
+    cJSON_ArrayForEach (claim, claims) {
+        if (json_get(claim, "path") || json_get(claim, "quote")) {
+            return NULL;
+        }
+    }
+    return claims->child ? g_strdup("none of its findings is an object with a path and a quote")
+           : *json_string(answer, "error", "") ? g_strdup("it reports an error, not a review")
+                                               : NULL;
+}
+
 static char *review(const cJSON *answer, void *data)
 {
     g_autoptr(GPtrArray) findings = findings_in(data, answer);
@@ -133,6 +148,7 @@ static void converse(const Hunters *hunters, Hunt *hunt)
         .prompt = brief->prompt,
         .run_tool = run_tool,
         .closing = closing_tool(),
+        .check = check,
         .review = review,
         .data = (void *)hunters,
         .max_turns = HUNTER_TURNS,

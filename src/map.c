@@ -33,6 +33,18 @@ static void choose_cache(Map *map)
     }
 }
 
+static void warn_of_missing_paths(Map *map)
+{
+    for (unsigned i = 0; i < map->scope->paths->len; i++) {
+        const char *path = map->scope->paths->pdata[i];
+        if (!scope_path_may_exist(map->root, path)) {
+            map_warn(map,
+                     "the scope covers %s, which does not exist; correct its paths in " CONFIG_NAME,
+                     path);
+        }
+    }
+}
+
 char *map_cache(const Map *map, const char *name)
 {
     return map->cache_dir ? g_build_filename(map->cache_dir, name, NULL) : NULL;
@@ -53,6 +65,7 @@ Map *map_open(const Options *options, const char *const *words, const char *base
         return NULL;
     }
     choose_cache(map);
+    warn_of_missing_paths(map);
     map->clang_scope = scope_patterns(map->scope);
     map->use_history = !options->no_history;
     map->revision = git_line(map->root, GIT_ARGS("rev-parse", "--verify", "-q", "HEAD"), NULL);
@@ -227,7 +240,8 @@ void map_shard(Map *map)
     for (unsigned i = 0; i < map->files->len; i++) {
         MapFile *file = &g_array_index(map->files, MapFile, i);
         if (file->selected) {
-            g_string_append_printf(plan, "%s\n", file->path);
+            g_string_append_printf(plan, "%s %" G_GINT64_MODIFIER "x\n", file->path,
+                                   source_tree_checksum(map->analysis->tree, file->ranked->file));
         }
         file->in_shard = dealt[file->selected]++ % count + 1 == MAX(map->options->shard, 1);
         file->selected &= file->in_shard;

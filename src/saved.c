@@ -205,8 +205,21 @@ static void add_usage(cJSON *total, const cJSON *usage)
     }
 }
 
+static void merge_scope(cJSON *merged, const char *scope)
+{
+    g_autofree char *known = g_strconcat(", ", json_string(merged, "scope", ""), ", ", NULL);
+    g_autofree char *listed = g_strconcat(", ", scope, ", ", NULL);
+    if (!strstr(known, listed)) {
+        g_autofree char *both = g_strconcat(known + strlen(", "), scope, NULL);
+        json_set_string(merged, "scope", both);
+    }
+}
+
 static void merge_one(cJSON *merged, const cJSON *record)
 {
+    if (!json_get(record, "shard")) {
+        merge_scope(merged, json_string(record, "scope", ""));
+    }
     merge_list(json_get(merged, "files"), json_get(record, "files"), "path", combine_files);
     merge_list(json_get(merged, "skipped"), json_get(record, "skipped"), "path", NULL);
     merge_list(json_get(merged, "hunts"), json_get(record, "hunts"), "name", combine_hunts);
@@ -224,9 +237,10 @@ static bool check_same_audit(const cJSON *a, const cJSON *b, GError **error)
                     json_string(a, "revision", ""), json_string(b, "revision", ""));
     }
     return (json_int(x, "count", 0) == json_int(y, "count", 0) &&
-            record_is(x, "plan", json_string(y, "plan", ""))) ||
+            record_is(x, "plan", json_string(y, "plan", "")) &&
+            (!x || record_is(a, "command", json_string(b, "command", "")))) ||
            fail(error, "the records are shards of different selections; run every shard with the "
-                       "same options, N and git history");
+                       "same code, options, N and git history");
 }
 
 /* A merged record lists the shards that it holds, so that it can be merged again. */
@@ -264,6 +278,20 @@ static bool hides_a_problem(const cJSON *record)
     return json_bool(copy, "complete", false);
 }
 
+/* A run with no model is complete by itself, but beside hunts its files would pass for hunted. */
+static void note_unhunted(cJSON *merged)
+{
+    const cJSON *files = summary_hunted(merged) ? json_get(merged, "files") : NULL;
+    const cJSON *file = NULL;
+    cJSON_ArrayForEach (file, files) {
+        if (json_bool(file, "selected", false) && record_is(file, "hunt", "not_run")) {
+            record_add_hunt(merged, json_string(file, "path", ""),
+                            (const char *const[]){json_string(file, "path", ""), NULL},
+                            HUNT_INCOMPLETE, "its run had no model");
+        }
+    }
+}
+
 cJSON *saved_merge(const GPtrArray *records, GError **error)
 {
     g_autoptr(cJSON) merged = cJSON_Duplicate(records->pdata[0], true);
@@ -280,6 +308,7 @@ cJSON *saved_merge(const GPtrArray *records, GError **error)
     }
     if (records->len > 1) {
         merge_findings(merged, records);
+        note_unhunted(merged);
     }
     if (cJSON_IsObject(json_get(merged, "shard"))) {
         check_shards(merged, records);

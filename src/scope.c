@@ -98,12 +98,17 @@ static bool fail_unknown(const Config *config, const char *word, GError **error)
     return fail(error, "\"%s\" is neither a path nor a scope of " CONFIG_NAME "; %s", word, advice);
 }
 
+bool scope_path_may_exist(const char *root, const char *path)
+{
+    g_autofree char *absolute = g_build_filename(root, path, NULL);
+    return strpbrk(path, "*?[") || g_file_test(absolute, G_FILE_TEST_EXISTS);
+}
+
 static bool add_named(Scope *scope, const char *root, const NamedScope *named, GError **error)
 {
     bool exists = false;
     for (char **path = named->paths; *path; path++) {
-        g_autofree char *absolute = g_build_filename(root, *path, NULL);
-        exists |= strpbrk(*path, "*?[") || g_file_test(absolute, G_FILE_TEST_EXISTS);
+        exists |= scope_path_may_exist(root, *path);
         g_ptr_array_add(scope->paths, g_strdup(*path));
     }
     g_ptr_array_add(scope->named, (void *)named);

@@ -32,3 +32,6 @@ GStrv scope_patterns(const Scope *scope);
 
 /* The pattern that matches exactly `path`. */
 char *scope_exact_pattern(const char *path);
+
+/* Whether one of a scope's paths is there, or is a glob. */
+bool scope_path_may_exist(const char *root, const char *path);

@@ -38,7 +38,9 @@ static char *tidy_path(const SourceTree *tree, const char *claimed)
         return g_strdup(absolute + root_length + 1);
     }
     /* An absolute path from another machine, such as a CI job's, is only a wrong prefix. */
-    bool foreign = g_path_is_absolute(path) && !g_file_test(absolute, G_FILE_TEST_EXISTS);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    bool foreign =
+        g_path_is_absolute(path) && !g_file_test(folder[1] ? folder : absolute, G_FILE_TEST_EXISTS);
     return foreign ? g_steal_pointer(&absolute) : NULL;
 }
 

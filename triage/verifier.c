@@ -67,8 +67,9 @@ void verifier_apply(const Verifier *verifier, Finding *finding, const cJSON *ans
                             g_strdup_printf("The verifier disagrees with the proof: %s", reason));
         }
     } else if (!valid) {
-        finding_judge(finding, VERDICT_UNVERIFIED,
-                      g_strdup_printf("the verifier's answer was set aside: %s", error->message));
+        g_autofree char *cause =
+            g_strdup_printf("the verifier's answer was set aside: %s", error->message);
+        finding_fail(finding, cause);
     } else if (opinion == OPINION_UNSURE) {
         finding_judge(finding, VERDICT_UNVERIFIED,
                       g_strdup_printf("the verifier was unsure: %s", reason));
@@ -81,7 +82,7 @@ void verifier_apply(const Verifier *verifier, Finding *finding, const cJSON *ans
     }
 }
 
-static char *review(const cJSON *answer, void *data)
+static char *check(const cJSON *answer, void *data)
 {
     const Verifier *verifier = data;
     g_autoptr(GArray) sites = sites_new();
@@ -90,9 +91,7 @@ static char *review(const cJSON *answer, void *data)
     if (read_opinion(verifier->documents, answer, &opinion, sites, &error)) {
         return NULL;
     }
-    return g_strdup_printf("This answer cannot be accepted: %s. Give your verdict again, with each "
-                           "quote copied exactly from the code, or answer `unsure`.",
-                           error->message);
+    return g_strdup_printf("%s; only `unsure` needs no exact quote from the code", error->message);
 }
 
 static char *run_tool(const char *name, const cJSON *arguments, void *data, GError **error)
@@ -110,7 +109,7 @@ static cJSON *ask(const Verifier *verifier, const Finding *finding, bool full, G
         .run_tool = run_tool,
         .closing = {"report_verdict", "Ends the review with your verdict on the claim.",
                     embedded_text(RULE_FILES, "prompts/verdict.schema.json")},
-        .review = review,
+        .check = check,
         .data = (void *)verifier,
         .max_turns = full ? FULL_CHECK_TURNS : 1,
         .priority = {.verifies = true, .rank = finding->rank},

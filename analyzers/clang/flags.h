@@ -9,11 +9,6 @@
 
 typedef struct CompileFlags CompileFlags;
 
-static inline bool language_is_c_family(LanguageId language)
-{
-    return language == LANGUAGE_C || language == LANGUAGE_CPP;
-}
-
 /* `database` is a compile_commands.json that the user named, and then must be readable. With NULL,
  * the root and its build folders are searched for one. `facts` is by FileId and may hold NULLs.
  * `tree` and `facts` must outlive the result. */

@@ -134,6 +134,11 @@ void source_tree_pin(SourceTree *tree, FileId file, const char *text, size_t len
     tree->entries[file].checksum = checksum(text, length);
 }
 
+uint64_t source_tree_checksum(const SourceTree *tree, FileId file)
+{
+    return tree->entries[file].checksum;
+}
+
 void source_tree_fail(SourceTree *tree, FileId file, const char *reason)
 {
     tree->entries[file].file.skipped = g_string_chunk_insert_const(tree->strings, reason);

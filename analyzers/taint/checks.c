@@ -157,7 +157,8 @@ static bool is_transparent(Run *run, const Op *op, Assurance assurance)
     case OP_ADDRESS:
         return true;
     case OP_ARITH:
-        return !strchr("&|^%", *facts_text(run->facts, op->name));
+        return !strchr("&|^%", *facts_text(run->facts, op->name)) &&
+               !op_is_named(run->facts, op, "typeof");
     case OP_CALL:
         /* A bound on data.len() is none on the data; a check of clean(path) is one of the path. */
         return assurance.classes &&

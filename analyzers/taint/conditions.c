@@ -46,7 +46,7 @@ static bool has_operand(const Facts *facts, const Op *op, const char *value)
 }
 
 /* A joined text goes by its first piece, unless the pattern may start anywhere. A list goes by
- * any of its items. */
+ * any of its items, and a builder's call by the option that it adds: `.arg("-c")`. */
 static bool is_written_as(const Setting *setting, PlaceId place, const char *value)
 {
     const Facts *facts = facts_of(setting);
@@ -54,6 +54,9 @@ static bool is_written_as(const Setting *setting, PlaceId place, const char *val
         const Op *op = definition_of(setting, place);
         if (!op || op->kind == OP_CONSTRUCT) {
             return op && !op->name && has_operand(facts, op, value);
+        }
+        if (op->kind == OP_CALL) {
+            return *value == '-' && has_operand(facts, op, value);
         }
         if (op->kind == OP_CLOSURE) {
             return g_str_equal(value, "closure");

@@ -47,6 +47,8 @@ sinks:
   - {call: [read, pread, recv, recvfrom, SSL_read, copy_from_user], at: 3, class: out-of-bounds-write, what: size}
   - {call: fread, at: [2, 3], class: out-of-bounds-write, what: size}
   - {call: [strcpy, strcat, stpcpy, wcscpy, wcscat, lstrcpy, lstrcat], at: 2, class: out-of-bounds-write, what: source}
+  - {call: sprintf, at: 3.., when: {2: "*%s*"}, class: out-of-bounds-write, what: argument}
+  - {call: sscanf, at: 1, when: {2: "*%s*"}, class: out-of-bounds-write, what: text}
   - {call: sprintf, at: 3.., class: out-of-bounds-write, what: argument, lead: false}
   - {call: [memcmp, memchr, write, send, sendto, SSL_write, copy_to_user], at: 3, class: out-of-bounds-read, what: size}
   - {call: [alloca, _alloca, g_alloca], class: out-of-bounds-write, what: size}

@@ -9,6 +9,8 @@ sources:
   - in: [TcpStream, TlsStream, UnixStream, OwnedReadHalf, ReadHalf]
     call: [read_u8, read_u16, read_u32, read_u64, read_i32, read_u16_le, read_u32_le, read_u64_le]
     origin: a network peer
+  - {in: [TcpListener, UnixListener], call: [accept, incoming], origin: a network peer}
+  - {call: BufReader.new, when: {1: [TcpStream, TlsStream, UnixStream, OwnedReadHalf]}, origin: a network peer}
   - {in: [Framed, FramedRead, WebSocketStream, WebSocket], call: [next, recv], origin: a network peer}
   - {call: Streaming.message, origin: a gRPC client}
   - {in: Request, call: [into_inner, get_ref, metadata], origin: a gRPC client}

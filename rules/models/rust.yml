@@ -39,6 +39,8 @@ sinks:
   - {call: [mem.transmute, str.from_utf8_unchecked, String.from_utf8_unchecked], class: undefined-behaviour, needs: validation, lead: false}
 
   - {call: [Command.new, libc.system, libc.execv, libc.execve, libc.popen], class: command-injection, what: program}
+  - {call: .arg, when: {self: -c}, class: command-injection, what: command}
+  - {call: .args, when: {1: -c}, class: command-injection, what: command}
   - {call: [.arg, .args], class: command-injection, what: argument, lead: false}
   - in: fs
     call: [read, read_to_string, read_dir, write, remove_file, remove_dir, remove_dir_all, create_dir,

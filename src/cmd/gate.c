@@ -5,15 +5,18 @@
 #include "src/gate/surface.h"
 #include "src/output.h"
 
-/* The new leads wherever they end, and the older ones in the touched files. */
+/* The new leads wherever they end in the scope, also beside an old one of the same cause; and the
+ * older ones in the touched files. */
 static void add_leads(const Gate *gate, const GPtrArray *new_flows)
 {
     const Analysis *analysis = gate->audit->map->analysis;
     for (uint32_t i = 0; i < flows_count(analysis->flows); i++) {
         const Flow *flow = flows_get(analysis->flows, i);
         const char *path = source_tree_file(analysis->tree, flow_sink(flow)->file)->path;
-        if (flow->lead && (g_hash_table_contains(gate->diffs, path) ||
-                           g_ptr_array_find((GPtrArray *)new_flows, flow, NULL))) {
+        bool is_new =
+            (flow->lead || flow->repeat) && g_ptr_array_find((GPtrArray *)new_flows, flow, NULL);
+        if (is_new ? scope_contains(gate->audit->map->scope, path)
+                   : flow->lead && g_hash_table_contains(gate->diffs, path)) {
             audit_add_lead(gate->audit, flow);
         }
     }

@@ -140,6 +140,9 @@ static void record_hunted(Audit *audit, const GPtrArray *answers)
             record_add_hunt(audit->record, json_string(answer->json, "brief", answer->stem),
                             (const char *const *)paths, outcome_of(answer),
                             json_string(answer->json, "error", NULL));
+        } else if (outcome_of(answer) == HUNT_INCOMPLETE && !json_get(answer->json, "brief")) {
+            record_add_problem(audit->record, "%s reports an error: %s", answer->source,
+                               json_string(answer->json, "error", ""));
         }
     }
 }

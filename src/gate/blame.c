@@ -99,7 +99,9 @@ static char *grounds(Gate *gate, const Finding *finding, const GPtrArray *new_fl
 {
     bool new_flow = is_new_flow(finding, new_flows);
     if (finding->origin == ORIGIN_STATIC) {
-        return new_flow ? g_strdup("the base has no such unchecked flow") : NULL;
+        *acquittal = "older: the base has the same unchecked flow";
+        return new_flow ? g_strdup("the base has no such unchecked flow")
+                        : bearing_edit(gate, finding);
     }
     Anchor old;
     bool existed = anchor_before(gate, finding, &old);

@@ -1,6 +1,7 @@
 #include "src/gate/gate.h"
 
 #include <glib/gstdio.h>
+#include <stdlib.h>
 
 #include "analyzers/lang/lower.h"
 #include "base/error.h"
@@ -111,6 +112,24 @@ static bool compare_sources(Gate *gate, GError **error)
     return diffs != NULL;
 }
 
+/* A hunter reads such lines all the same, but the static checks cannot. */
+static void warn_of_unparsed(Map *map, const Touched *touched)
+{
+    const Facts *facts = touched->after->facts;
+    for (uint32_t i = 0; facts && i < facts->regions.count; i++) {
+        const Region *region = &facts->regions.at[i];
+        uint32_t last = region->kind == REGION_ERROR ? facts_line(facts, region->span.end) : 0;
+        for (uint32_t line = facts_line(facts, region->span.start); line <= last; line++) {
+            if (diff_adds_line(touched->diff, line)) {
+                map_warn(map,
+                         "%s:%u was changed and could not be parsed, so only a hunter can check it",
+                         touched->path, line);
+                return;
+            }
+        }
+    }
+}
+
 static void select_touched(Gate *gate)
 {
     Map *map = gate->audit->map;
@@ -121,6 +140,7 @@ static void select_touched(Gate *gate)
         const Touched *touched = change_find(gate->change, file.path);
         if (touched && touched->diff && touched->after) {
             file.selected = true;
+            warn_of_unparsed(map, touched);
             g_array_index(map->files, MapFile, kept++) = file;
             g_hash_table_insert(gate->diffs, touched->path, touched->diff->text);
         }
@@ -203,23 +223,37 @@ GArray *gate_targets(const Gate *gate)
     return targets;
 }
 
+static bool leads_to_source(const Map *map, const char *link)
+{
+    g_autofree char *absolute = g_build_filename(map->root, link, NULL);
+    g_autofree char *target = realpath(absolute, NULL);
+    return target && open_indexed(map->documents, path_below(map->root, target));
+}
+
 /* NULL for a file that is hunted. `failed` is set for product source that should have been. */
 static const char *reason_to_skip(const Gate *gate, const Touched *touched, bool *failed)
 {
     const Map *map = gate->audit->map;
     const SourceFile *entry = entry_of(map->analysis, touched->path);
-    if (touched->deleted || touched->special) {
-        return touched->deleted ? "deleted" : touched->special;
+    if (touched->deleted) {
+        return "deleted";
     }
     if (!scope_contains(map->scope, touched->path)) {
         return "outside the scope";
+    }
+    bool was_source = touched->before && g_str_equal(touched->path, touched->old_path);
+    if (touched->special) {
+        *failed = was_source && !leads_to_source(map, touched->path);
+        return touched->special;
     }
     if (entry && entry->skipped) {
         *failed = entry->failed;
         return entry->skipped;
     }
     if ((entry ? entry->language : language_of(touched->path, NULL)) == LANGUAGE_NONE) {
-        return "not source code in a supported language";
+        *failed = was_source;
+        return was_source ? "source code at the base, and no longer known as such"
+                          : "not source code in a supported language";
     }
     if (!touched->after) {
         *failed = true;

@@ -101,7 +101,13 @@ char *summary_coverage(const cJSON *record)
     append_share(out, coverage, "lines", "lines");
     g_string_append(out, " and ");
     append_share(out, coverage, "unchecked_flows", "unchecked flows");
-    return g_string_free(g_string_append_c(out, '.'), false);
+    g_string_append_c(out, '.');
+    unsigned partial = count_where(json_get(record, "files"), "parse", "partial");
+    if (partial > 0) {
+        g_string_append_printf(out, " The analysis could parse %u file%s only in part.", partial,
+                               plural(partial));
+    }
+    return g_string_free(out, false);
 }
 
 GPtrArray *summary_problems(const cJSON *record)
@@ -149,7 +155,7 @@ char *summary_caveat(const cJSON *record)
                               "with --model, or give --verdicts."
                             : "Only the claims given were checked. No hunter ran.");
     }
-    if (!has_targets(record)) {
+    if (!has_targets(record) && !json_get(record, "findings")->child) {
         return g_strdup(record_is(record, "command", "gate")
                             ? "Nothing to audit: no source code is left for a hunter to read."
                             : "Nothing to audit: no source file was selected.");

@@ -106,6 +106,88 @@ def test_the_threshold_comes_from_the_flag_or_the_base(project):
         gate(project, server, "--fail-on", "high")
 
 
+PING = """import os
+from flask import request
+def ping():
+    host = request.args["host"]
+    os.system("ping " + host)
+"""
+
+
+def test_a_second_bug_beside_an_old_one_blocks(project):
+    branch_off(project, {"a.py": PING}).write({"a.py": PING + '    os.system("rm " + host)\n'})
+    findings = project.json(*STATIC, "--strict", status=1)["findings"]
+    assert [(item["line"], item["blocking"]) for item in findings] == [(5, False), (6, True)]
+
+
+def test_an_edit_on_an_old_lead_is_to_blame(project):
+    cleaned = PING.replace("    os.", '    host = host.replace(";", "")\n    os.')
+    branch_off(project, {"a.py": cleaned}).write({"a.py": PING})
+    assert (
+        "removed at a.py:5"
+        in project.json(*STATIC, "--strict", status=1)["findings"][0]["attribution"]
+    )
+
+
+def test_a_lead_outside_the_scope_does_not_block(project):
+    branch_off(project, {"lib/b.py": "b = 1\n"}).write({"src/a.py": PING})
+    assert project.json(*STATIC, "--strict", "lib")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.c", "char c = ' ';\n", "char c = '\t';\n"),
+        ("a.c", "#define F(x) x\n", "#define F (x) x\n"),
+        ("A.java", "class A { // a\n}\n", "class A { // a \\u000a int b;\n}\n"),
+    ],
+    ids=["character", "macro", "escape"],
+)
+def test_what_only_looks_like_layout_is_hunted(project, path, before, after):
+    branch_off(project, {path: before}).write({path: after})
+    assert list(hunts(project.json(*STATIC))) == [path]
+
+
+def test_source_that_becomes_unreadable_is_no_pass(project):
+    branch_off(project, {"tool": "#!/usr/bin/python3\na = 1\n", "a.py": "a = 1\n"})
+    project.write({"tool": PING, "hidden.txt": PING})
+    (project.root / "a.py").unlink()
+    (project.root / "a.py").symlink_to("hidden.txt")
+    problems = project.json(*STATIC, status=3)["problems"]
+    assert [problem.split()[0] for problem in problems] == ["a.py", "tool"]
+
+
+def test_a_changed_line_that_did_not_parse_is_named(project):
+    arms = "void f(int a) {\n#ifdef OLD\nif (a) {\n#else\nif (a > 0) {\n%s#endif\n}\n}\n"
+    branch_off(project, {"a.c": arms % ""}).write({"a.c": arms % "g(a);\n"})
+    result = project.run(*STATIC)
+    assert "a.c:6 was changed and could not be parsed" in result.stderr
+    assert "only in part" in result.stdout
+
+
+def test_a_verdict_without_evidence_is_no_pass_and_is_not_kept(safe, server):
+    safe.write({"src/net.c": NET})
+    with ModelServer(reviewer(claim(), judge=lambda r: verdict(quote="invented();"))) as careless:
+        assert verdicts(gate(safe, careless, status=3)) == ["unverified"]
+    assert verdicts(gate(safe, server, status=1)) == ["confirmed"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        'I will not. An empty report would be {"findings": []}, but I did not read it.',
+        '{"findings": [], "error": "I could not read the file"}',
+        '{"findings": ["an overflow at net.c:18", {}]}',
+    ],
+    ids=["refusal", "error", "no claims"],
+)
+def test_an_answer_that_is_no_review_is_no_pass(safe, answer):
+    with ModelServer(lambda request: answer) as server:
+        assert hunts(gate(safe.write({"src/net.c": NET}), server, status=3)) == {
+            "src/net.c": "incomplete"
+        }
+
+
 # Reruns
 
 
@@ -374,3 +456,15 @@ def test_four_shards_under_gnu_parallel_equal_one_run(project):
     for member in ("findings", "files", "coverage", "complete"):
         assert merged[member] == whole[member]
     assert "shard 4/4 is missing" in project.run("report", *shards[:3], shards[0], status=3).stdout
+
+
+def test_shards_that_saw_different_things_make_no_whole(project):
+    project.write({"a.py": "a = 1\n", "b.py": "b = 1\n"})
+    with ModelServer(reviewer()) as server:
+        project.run(*server.options(), "--shard", "1/2", "-o", "../1.json")
+    project.run("--shard", "2/2", "-o", "../2.json")
+    assert (
+        "its run had no model" in project.run("report", "../1.json", "../2.json", status=3).stdout
+    )
+    project.write({"b.py": "b = 22\n"}).run("--shard", "2/2", "-o", "../2.json")
+    assert "same code" in project.run("report", "../1.json", "../2.json", status=2).stderr

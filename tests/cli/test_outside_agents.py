@@ -63,3 +63,9 @@ def test_an_answer_may_list_the_files_that_it_hunted(project):
 def test_an_answer_to_another_selection_is_an_error(answered):
     result = answered.run("triage", answered.home / "answers", "--top", "1", status=2)
     assert "repeat the options" in result.stderr
+
+
+def test_an_error_in_any_answer_is_kept(project):
+    project.write({"a.py": "a = 1\n"})
+    record = project.json("triage", "-", stdin='{"findings": [], "error": "quota"}', status=3)
+    assert record["problems"] == ["- reports an error: quota"]

@@ -47,6 +47,11 @@ def test_a_stale_pin_warns(pinned):
     assert "gone.c" not in pinned.run("--rank-only", "other", "--no-clang").stderr
 
 
+def test_a_missing_path_of_a_scope_warns(project):
+    project.write({".bugs.yml": "scopes: {a: {paths: [src, lbi]}}", "src/a.py": "a = 1\n"})
+    assert "covers lbi, which does not exist" in project.run("--rank-only", "a").stderr
+
+
 def test_the_scope_is_the_current_folder_and_the_root_is_above(pinned):
     record = rank(pinned, cwd=pinned.root / "other")
     assert (record["root"], record["scope"]) == (str(pinned.root), "other")

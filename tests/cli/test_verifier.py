@@ -3,10 +3,10 @@ from support.model_server import ModelServer, call
 from support.samples import NET, NET_CHECKED, claim, is_verifier, prompt, reviewer, verdict
 
 
-def audit(project, found, judge, source=NET):
+def audit(project, found, judge, source=NET, status=0):
     project.write({"src/net.c": source, ".bugs.yml": "threat_model: Peers are hostile.\n"})
     with ModelServer(reviewer(found, judge=judge)) as server:
-        (finding,) = project.json(*server.options())["findings"]
+        (finding,) = project.json(*server.options(), status=status)["findings"]
     return finding, [request for request in server.requests if is_verifier(request)]
 
 
@@ -35,7 +35,9 @@ def test_it_sets_the_severity(project):
     ],
 )
 def test_its_own_citations_must_check(project, answer, outcome, turns):
-    finding, requests = audit(project, claim(), lambda request: answer, NET_CHECKED)
+    finding, requests = audit(
+        project, claim(), lambda request: answer, NET_CHECKED, 3 if turns == 2 else 0
+    )
     assert (finding["verdict"], len(requests)) == (outcome, turns)
 
 
