@@ -10,6 +10,9 @@
 /* C builds its own strings and lists, whose lengths we cannot tell from input. A long path has
  * nearly always gone through one. */
 #define MAX_CERTAIN_HOPS_IN_C 12
+
+/* Far from where a number enters, it is mostly narrowed to be logged or hashed. */
+#define MAX_NARROWING_HOPS 6
 #define MAX_LOOK_BACK 64 /* flows, for a lead that says the same */
 
 /* The notes that flows_trace_to() makes later, on any thread. */
@@ -61,7 +64,9 @@ static Flow flow_of_hit(const Flows *flows, FileId file, const Hit *hit)
                                                                       : MAX_CERTAIN_HOPS),
     };
     flow.hops = g_realloc_n(g_array_free(hops, false), flow.hop_count, sizeof(Hop));
-    flow.lead = hit->reportable && !flow.checked && !flow.weak && !flow.guessed;
+    bool is_minor = hit->syntax == SYNTAX_NARROWING && !hit->taint.is_parsed &&
+                    flow.hop_count > MAX_NARROWING_HOPS;
+    flow.lead = hit->reportable && !is_minor && !flow.checked && !flow.weak && !flow.guessed;
     return flow;
 }
 
