@@ -47,6 +47,7 @@ need_to_build() {
     need libcurl4-openssl-dev pkg-config --exists libcurl
     need libcjson-dev pkg-config --exists libcjson
     need libyaml-dev pkg-config --exists yaml-0.1
+    need libmimalloc-dev cc -E -include mimalloc.h -x c /dev/null
     need llvm llvm_config --version
     need libclang-dev has_libclang
     need bubblewrap has bwrap

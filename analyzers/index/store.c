@@ -16,6 +16,9 @@
  * run that adds one entry then has a sixteenth of the store to look over. */
 #define SHELVES 16
 
+/* Half a SHA-512, which GLib computes faster than a SHA-256. */
+#define KEY_DIGITS 64
+
 /* An entry's time of modification tells when it was last used, to within this. */
 #define USE_SECONDS 3600
 
@@ -56,7 +59,7 @@ static int identify_program(struct dl_phdr_info *program, G_GNUC_UNUSED size_t s
 
 Store *store_new(const char *folder, size_t size_limit)
 {
-    g_autoptr(GChecksum) build = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GChecksum) build = g_checksum_new(G_CHECKSUM_SHA512);
     if (!folder || dl_iterate_phdr(identify_program, build) != 1) {
         return NULL;
     }
@@ -73,7 +76,7 @@ char *store_key(const Store *store, const char *label, const void *data, size_t 
     g_autoptr(GChecksum) sum = g_checksum_copy(store->build);
     g_checksum_update(sum, (const guchar *)label, (gssize)strlen(label) + 1);
     g_checksum_update(sum, data, (gssize)length);
-    return g_strdup(g_checksum_get_string(sum));
+    return g_strndup(g_checksum_get_string(sum), KEY_DIGITS);
 }
 
 static char *entry_path(const Store *store, const char *key)
@@ -180,12 +183,11 @@ static GArray *list_shelf(const char *shelf)
 {
     GArray *entries = g_array_new(false, false, sizeof(Stored));
     g_array_set_clear_func(entries, stored_clear);
-    size_t digits = 2 * g_checksum_type_get_length(G_CHECKSUM_SHA256) - 1;
     g_autoptr(GDir) folder = g_dir_open(shelf, 0, NULL);
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(shelf, name, NULL);
         struct stat status;
-        if (strspn(name, "0123456789abcdef") == digits && lstat(path, &status) == 0) {
+        if (strspn(name, "0123456789abcdef") == KEY_DIGITS - 1 && lstat(path, &status) == 0) {
             size_t size = MAX(status.st_size, status.st_blocks * 512);
             Stored entry = {g_steal_pointer(&path), size, status.st_mtime};
             g_array_append_val(entries, entry);

@@ -139,7 +139,8 @@ PlaceId lower_function(Lowering *l, const Node *node)
         l->language->describe(l, node, function);
     }
     lower_parameters(l, part(node, 1));
-    function_end(l, part(node, 2));
+    bool is_test = l->tests.start <= node->span.start && node->span.start < l->tests.end;
+    function_end(l, is_test ? NULL : part(node, 2));
     return NONE;
 }
 

@@ -105,6 +105,7 @@ struct Lowering {
     Body *body;
     Name space, owner, trait; /* namespace, type and trait of functions to come; set and restore */
     Name package, doc;        /* of the file. `doc` defaults to the leading comment */
+    Span tests;       /* the latest stretch of test code. Nothing reads its functions' bodies */
     GHashTable *uses; /* Name to a count, for names that must be told apart or made only once */
     void *state;      /* the language's own */
 };

@@ -1,5 +1,8 @@
 #include "src/gate/surface.h"
 
+#include <string.h>
+
+#include "analyzers/index/store.h"
 #include "triage/fingerprint.h"
 
 static void add_item(cJSON *surface, const char *kind, const char *path, uint32_t line,
@@ -71,17 +74,10 @@ static char *sink_identity(Documents *documents, const Flow *flow)
     return statement ? fingerprint_statement(document, statement) : NULL;
 }
 
-static bool was_unchecked(Gate *gate, const Flow *flow)
+static bool base_has(const Side *before, const Gate *gate, const char *path, const Flow *flow,
+                     const char *identity)
 {
-    const Map *map = gate->audit->map;
-    const Hop *sink = flow_sink(flow);
-    const Document *document = documents_open(map->documents, sink->file, NULL);
-    if (!document || edits_adding(gate->edits, document, sink->line) || !gate_before(gate)) {
-        return false;
-    }
-    const Side *before = gate_before(gate);
-    FileId old_file = source_tree_find(before->analysis->tree, gate_old_path(gate, document->path));
-    g_autofree char *identity = sink_identity(map->documents, flow);
+    FileId old_file = source_tree_find(before->analysis->tree, path);
     for (uint32_t i = 0; i < flows_count(before->analysis->flows); i++) {
         const Flow *old = flows_get(before->analysis->flows, i);
         FileId file = flow_sink(old)->file;
@@ -96,6 +92,44 @@ static bool was_unchecked(Gate *gate, const Flow *flow)
         }
     }
     return false;
+}
+
+/* Of all that base_has() depends on. NULL if that includes files from outside the base. */
+static char *question_key(const Gate *gate, const char *path, const Flow *flow,
+                          const char *identity)
+{
+    const Options *options = gate->audit->options;
+    if (options->config || options->compile_commands || !identity) {
+        return NULL;
+    }
+    g_autoptr(GString) touched = g_string_new(path);
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        g_string_append_c(touched, '\0');
+        g_string_append(touched, ((const Touched *)gate->change->touched->pdata[i])->path);
+    }
+    g_autofree char *label = g_strdup_printf("unchecked at %s %d %s %s", gate->base->revision,
+                                             options->no_clang, flow->bug_class->name, identity);
+    return store_key(gate->audit->map->analysis->store, label, touched->str, touched->len);
+}
+
+/* To analyse the base doubles the gate's time, so a yes is kept for the next push. */
+static bool was_unchecked(Gate *gate, const Flow *flow)
+{
+    const Map *map = gate->audit->map;
+    const Hop *sink = flow_sink(flow);
+    const Document *document = documents_open(map->documents, sink->file, NULL);
+    if (!document || edits_adding(gate->edits, document, sink->line)) {
+        return false;
+    }
+    const char *path = gate_old_path(gate, document->path);
+    g_autofree char *identity = sink_identity(map->documents, flow);
+    g_autofree char *key = question_key(gate, path, flow, identity);
+    g_autoptr(GBytes) yes = key ? store_get(map->analysis->store, key) : NULL;
+    if (!yes && gate_before(gate) && base_has(gate_before(gate), gate, path, flow, identity)) {
+        yes = g_bytes_new_static("yes", strlen("yes"));
+        store_put(key ? map->analysis->store : NULL, key, yes);
+    }
+    return yes != NULL;
 }
 
 GPtrArray *surface_new_flows(Gate *gate)

@@ -120,6 +120,14 @@ def test_a_second_bug_beside_an_old_one_blocks(project):
     assert [(item["line"], item["blocking"]) for item in findings] == [(5, False), (6, True)]
 
 
+def test_what_is_kept_of_the_base_excuses_no_new_flow(project):
+    branch_off(project, {"a.py": PING}).write({"a.py": PING + "    print(1)\n"})
+    assert project.json(*STATIC, "--strict") == project.json(*STATIC, "--strict")
+    checked = PING.replace("    os.", "    if host not in HOSTS: return\n    os.")
+    project.write({"a.py": checked}).commit()
+    project.write({"a.py": PING}).run(*STATIC, "--strict", "--base", "HEAD", status=1)
+
+
 def test_an_edit_on_an_old_lead_is_to_blame(project):
     cleaned = PING.replace("    os.", '    host = host.replace(";", "")\n    os.')
     branch_off(project, {"a.py": cleaned}).write({"a.py": PING})

@@ -38,6 +38,7 @@ static void mark_attributed(Lowering *l, const Node *attribute, Span span)
     if (is_cfg ? requires_test(l, arguments)
                : text_among(l, last, WORDS("test", "bench", "rstest"))) {
         builder_region(l->builder, REGION_TEST, 0, span);
+        l->tests = span.end > l->tests.end ? span : l->tests;
     } else if (is_cfg) {
         builder_region(l->builder, REGION_CONDITION, name_of_span(l, inside(arguments), 200), span);
     }

@@ -36,6 +36,19 @@ static const char *wide_encoding(const char *bytes, size_t length)
                                                         : NULL;
 }
 
+/* Most source is all ASCII, which GLib would check a byte at a time. Stops at a NUL too. */
+static const char *skip_ascii(const char *at, const char *end)
+{
+    const guint64 ones = 0x0101010101010101U;
+    for (guint64 word = 0; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        if ((word | (word - ones)) & ones << 7) {
+            break;
+        }
+    }
+    return at;
+}
+
 /* Valid sequences stay, so one Latin-1 comment does not garble a UTF-8 file. */
 static GString *repair_utf8(const char *bytes, size_t length)
 {
@@ -43,7 +56,8 @@ static GString *repair_utf8(const char *bytes, size_t length)
     const char *end = bytes + length;
     while (bytes < end) {
         const char *stop = NULL;
-        g_utf8_validate_len(bytes, end - bytes, &stop);
+        const char *unsure = skip_ascii(bytes, end);
+        g_utf8_validate_len(unsure, end - unsure, &stop);
         g_string_append_len(text, bytes, stop - bytes);
         if (stop == end) {
             break;
