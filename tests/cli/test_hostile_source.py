@@ -154,6 +154,8 @@ DISGUISES = {
     "glob.c": f'#define ALL "dir/*"\n{KEPT}/* end */\n',
     "remark.c": f"#define A 1 // not /*\n{KEPT}/* end */\n",
     "empty.c": f"#define A \n\n{KEPT}",
+    "label.c": "int kept(int a) {\n#ifdef A\ngoto x;\nx:\n#endif\nreturn a; }\n",
+    "arms.c": "int kept(int a) { if (a &&\n#if A\nb) {\n#else\nc) {\n#endif\ng(); } }\n",
     "string.c": f'char *a = "x\\\n/*";\n{KEPT}/* end */\n',
     "comment.c": f"int a; /* x\n// */\n{KEPT}/* end */\n",
     "quote.c": f"int a = '\"'; /* \"\n// */\n{KEPT}/* end */\n",

@@ -8,6 +8,9 @@
 #define MAX_RUN 8 /* words of one declaration that are weighed */
 
 /* Names that follow each other with nothing between them but qualifiers and stars. */
+/* A brace weighs more than a parenthesis, so that `) {` is not balanced. */
+#define BRACE_DEPTH 16
+
 typedef struct {
     Span words[MAX_RUN];
     int length;
@@ -25,7 +28,7 @@ typedef struct {
     char *text; /* ends with a NUL */
     uint32_t at, length;
     Builder *builder;
-    int depth; /* of brackets */
+    int depth; /* of brackets; see BRACE_DEPTH */
     char last; /* the last byte of code; 'a' for a word */
 
     GArray *groups; /* the #if groups that are open */

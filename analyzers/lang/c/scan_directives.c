@@ -109,7 +109,9 @@ static void end_arm(Scan *scan, Span directive)
     Group *group = current_group(scan);
     Arm *arm = &g_array_index(scan->arms, Arm, scan->arms->len - 1);
     arm->balance = scan->depth - group->depth;
-    group->in_statement |= arm->balance != 0 || !is_between_statements(scan, directive);
+    /* A label wants its statement in the same arm. */
+    group->in_statement |=
+        arm->balance != 0 || scan->last == ':' || !is_between_statements(scan, directive);
     if (group->condition) {
         builder_region(scan->builder, REGION_CONDITION, group->condition,
                        (Span){arm->directive.start, directive.start});

@@ -229,7 +229,8 @@ void scan_symbol(Scan *scan)
     if (symbol == '"' && scan->last == ')') {
         blank(scan, scan->macro_call);
     }
-    scan->depth += (symbol == '{' || symbol == '(') - (symbol == '}' || symbol == ')');
+    scan->depth +=
+        (symbol == '(') - (symbol == ')') + BRACE_DEPTH * ((symbol == '{') - (symbol == '}'));
     scan->last = symbol;
     scan->at = MAX(skip_text(scan, scan->at), scan->at + 1);
 }
