@@ -8,9 +8,9 @@
 #define LOG_LIMIT (64 * MIB)
 #define GIT_SECONDS 60
 
-/* Reading a commit costs about as much as parsing 12 lines: so history adds a tenth at most,
+/* Reading a commit costs about as much as parsing 24 lines: so history adds a tenth at most,
  * except in the smallest trees. */
-#define LINES_PER_COMMIT 120
+#define LINES_PER_COMMIT 240
 #define FEWEST_COMMITS 250
 #define MOST_COMMITS 2000
 

@@ -1,5 +1,5 @@
 programs = [
-  'tools/bare_parse.c', 'tools/brief_within.c', 'tools/converse.c', 'tools/dump_facts.c',
+  'tools/brief_within.c', 'tools/converse.c', 'tools/dump_facts.c',
   'tools/dump_program.c', 'tools/explain_ranking.c', 'tools/read_stream.c',
   'unit/test_answer.c', 'unit/test_patterns.c', 'unit/test_rules.c', 'unit/test_sandbox.c',
   'unit/test_secrets.c', 'unit/test_store.c', 'unit/test_workers.c',
@@ -22,3 +22,6 @@ foreach source : fuzzers
   executable(import('fs').stem(source), source, dependencies: program_dep, link_with: replay,
              link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [])
 endforeach
+
+executable('bare_parse', 'bench/bare_parse.c', build_by_default: false,
+           dependencies: [base_dep, grammars.get_variable('stock_dep')])

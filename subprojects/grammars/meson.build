@@ -33,7 +33,9 @@ parts = {
 # Assertions stay on: they turn a scanner's buffer overflow into the clean death of a worker.
 flags = ['-w', '-O2', '-g0', '-fno-sanitize=all', '-UNDEBUG', '-D_POSIX_C_SOURCE=200112L',
          '-D_DEFAULT_SOURCE', '-fno-semantic-interposition', '-I' + runtime / 'include']
+tuning = ['-include', meson.current_source_dir() / 'lexer.h']
 libraries = []
+stock = [] # as their makers ship them, for the benchmark's bare parse
 foreach name, part : parts
   sources = []
   foreach file : part
@@ -43,12 +45,16 @@ foreach name, part : parts
                                 configuration: {'FILE': file})
     endif
   endforeach
-  libraries += static_library('ts-' + name, sources, c_args: flags + ['-I' + part[0]])
+  own = flags + ['-I' + part[0]]
+  libraries += static_library('ts-' + name, sources, c_args: own + (name == 'runtime' ? [] : tuning))
+  stock += static_library('stock-' + name, sources, c_args: own, build_by_default: false)
 endforeach
 
 grammars_dep = declare_dependency(link_with: libraries,
                                   compile_args: ['-isystem' + runtime / 'include',
                                                  '-idirafter' + runtime / 'src'])
+
+stock_dep = declare_dependency(link_with: stock, compile_args: '-isystem' + runtime / 'include')
 
 licences = [runtime / 'src/unicode/LICENSE', modules / 'tree-sitter/LICENSE']
 foreach name : ['c', 'cpp', 'go', 'java', 'javascript', 'python', 'rust', 'typescript']

@@ -12,6 +12,7 @@ import json
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -227,6 +228,7 @@ def read_options():
 
 def main():
     options = read_options()
+    subprocess.run(["ninja", "--quiet", "-C", BUILD, "bugs", "tests/bare_parse"], check=True)
     for root in options.trees:
         with tempfile.TemporaryDirectory() as scratch:
             tree = Tree(root, Path(scratch), options)
