@@ -31,12 +31,11 @@ static void *run_rounds(void *data)
     return NULL;
 }
 
-void parallel_for(uint32_t count, ParallelBody *body, void *data)
+static void run_on(unsigned threads, uint32_t count, ParallelBody *body, void *data)
 {
     Loop loop = {.count = count, .body = body, .data = data};
-    unsigned threads = MIN(parallel_width(), count);
     g_autoptr(GPtrArray) started = g_ptr_array_new();
-    for (unsigned i = 1; i < threads; i++) {
+    for (unsigned i = 1; i < MIN(threads, count); i++) {
         GThread *thread = g_thread_try_new("parallel", run_rounds, &loop, NULL);
         if (thread) {
             g_ptr_array_add(started, thread);
@@ -46,4 +45,14 @@ void parallel_for(uint32_t count, ParallelBody *body, void *data)
     for (unsigned i = 0; i < started->len; i++) {
         g_thread_join(started->pdata[i]);
     }
+}
+
+void parallel_for(uint32_t count, ParallelBody *body, void *data)
+{
+    run_on(parallel_width(), count, body, data);
+}
+
+void parallel_for_waiting(uint32_t count, ParallelBody *body, void *data)
+{
+    run_on(2 * parallel_width() - 1, count, body, data);
 }

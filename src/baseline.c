@@ -18,7 +18,7 @@ struct Baseline {
 static bool check_entries(cJSON *entries, GError **error)
 {
     unsigned position = 0;
-    const cJSON *entry = NULL;
+    cJSON *entry = NULL;
     cJSON_ArrayForEach (entry, entries) {
         position++;
         if (!json_string(entry, "path", NULL) || !json_string(entry, "id", NULL)) {
@@ -27,6 +27,8 @@ static bool check_entries(cJSON *entries, GError **error)
                                       "the finding again with `bugs baseline`",
                         position);
         }
+        g_autofree char *family = g_ascii_strdown(json_string(entry, "family", ""), -1);
+        json_set_string(entry, "family", g_strstrip(family));
     }
     return true;
 }

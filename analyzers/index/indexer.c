@@ -137,7 +137,7 @@ GPtrArray *indexer_run(Indexer *indexer)
     SourceTree *tree = indexer->tree;
     g_autoptr(GArray) tasks = plan_tasks(tree);
     Run run = {indexer, (Task *)tasks->data};
-    parallel_for(tasks->len, run_task, &run);
+    parallel_for_waiting(tasks->len, run_task, &run);
     workers_rest(indexer->parsers);
 
     GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);

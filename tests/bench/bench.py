@@ -158,13 +158,28 @@ def changed_clone(tree):
     return clone
 
 
+def warm_gate(tree, cache):
+    words = ["gate", "--base", "HEAD", "--model", "none", "--cache-dir", cache]
+    return tree.run(BUGS, *words, folder=changed_clone(tree), statuses=(0, 1)).wall
+
+
 def gate(tree):
-    """gate on a one-file change, warm and with no model / cold map, wall time"""
+    """gate on a one-file change, with no model and an earlier gate's cache / cold map, wall time"""
     if not (tree.root / ".git").exists():
         return None
-    clone = changed_clone(tree)
-    words = ["gate", "--base", "HEAD", "--model", "none", "--cache-dir", tree.scratch / "warm"]
-    return tree.run(BUGS, *words, folder=clone, statuses=(0, 1)).wall, tree.cold().wall
+    if not (tree.scratch / "gated").exists():
+        warm_gate(tree, tree.scratch / "gated")
+    return warm_gate(tree, tree.scratch / "gated"), tree.cold().wall
+
+
+def first_gate(tree):
+    """the same, with only the cache of a map, so that it may have to analyse the base too"""
+    if not (tree.root / ".git").exists():
+        return None
+    changed_clone(tree)
+    with tempfile.TemporaryDirectory(dir=tree.scratch) as cache:
+        shutil.copytree(tree.scratch / "warm", cache, dirs_exist_ok=True)
+        return warm_gate(tree, cache), tree.cold().wall
 
 
 def slow_hunter(request):
@@ -192,6 +207,7 @@ ROWS = {
     scale: "at most 12",
     memory: "at most 300",
     gate: "at most 0.25",
+    first_gate: "at most 0.25",
     audit: "at most 1.1",
 }
 
