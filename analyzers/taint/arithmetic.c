@@ -147,7 +147,7 @@ static bool is_address(const Run *run, PlaceId place)
         op = plan_place(run->plan, place)->kind == PLACE_TEMPORARY
                  ? plan_definition(run->plan, place, op)
                  : NULL;
-        if (!op || !language_is_c(run->facts->language)) {
+        if (!op || !language_is_c_family(run->facts->language)) {
             return false;
         }
         if (op->kind == OP_ADDRESS || op->kind == OP_CAST) {

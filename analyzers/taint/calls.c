@@ -91,7 +91,7 @@ static bool has_object(const Run *run)
  * What reads a number out of bytes takes one pointer, or is a macro: GET_LE32(packet, 4). */
 static bool is_unlikely_to_pass(const Run *run)
 {
-    if (!language_is_c(run->facts->language) || has_object(run) || run->op->flags & OP_NEW) {
+    if (!language_is_c_family(run->facts->language) || has_object(run) || run->op->flags & OP_NEW) {
         return has_object(run);
     }
     PlaceId first = run_operand(run, 1);

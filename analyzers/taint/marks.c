@@ -187,8 +187,9 @@ static void mark_foreign_calls(const Marker *m, FunctionId id)
         const Call *call = &calls.at[i];
         const Facts *home =
             program_facts(m->program, program_function_file(m->program, call->callee));
-        bool is_foreign = program_function(m->program, call->callee)->flags & FUNCTION_FOREIGN ||
-                          language_is_c(home->language) != language_is_c(m->facts->language);
+        bool is_foreign =
+            program_function(m->program, call->callee)->flags & FUNCTION_FOREIGN ||
+            language_is_c_family(home->language) != language_is_c_family(m->facts->language);
         if (call->kind == CALL_EXACT && is_foreign) {
             const Op *op = &m->facts->ops.at[call->op];
             g_string_printf(m->text, "`%s` is written in another language",

@@ -25,11 +25,6 @@ static inline bool op_is_named(const Facts *facts, const Op *op, const char *nam
     return g_str_equal(facts_text(facts, op->name), name);
 }
 
-static inline bool language_is_c(LanguageId language)
-{
-    return language == LANGUAGE_C || language == LANGUAGE_CPP;
-}
-
 typedef enum {
     NUMBER_SIGNED = 1 << 0,
     NUMBER_UNSIGNED = 1 << 1,

@@ -16,7 +16,7 @@ static Taint taint_of_element(const Run *run, Taint whole, uint64_t which)
     if (!whole.is_number) {
         taint_forget_bounds(run, &whole);
         /* In C, what is not declared otherwise is a buffer of bytes: `u_char *`, `BYTE *`. */
-        whole.width = !whole.width && language_is_c(run->facts->language) ? 8 : whole.width;
+        whole.width = !whole.width && language_is_c_family(run->facts->language) ? 8 : whole.width;
         whole.is_number = whole.width > 0;
     }
     return whole;
@@ -102,8 +102,9 @@ static bool is_negative(const Run *run, PlaceId place)
 static Syntax syntax_of_index(const Run *run)
 {
     const Op *next = run->op + 1;
-    if (language_is_c(run->facts->language) && next < run->facts->ops.at + run->facts->ops.count &&
-        next->kind == OP_ADDRESS && facts_operand(run->facts, next, 0) == run->op->result) {
+    if (language_is_c_family(run->facts->language) &&
+        next < run->facts->ops.at + run->facts->ops.count && next->kind == OP_ADDRESS &&
+        facts_operand(run->facts, next, 0) == run->op->result) {
         return SYNTAX_POINTER_OFFSET;
     }
     return run->op->flags & OP_WRITE ? SYNTAX_INDEX_WRITE : SYNTAX_INDEX;
@@ -133,7 +134,7 @@ static void run_index(Run *run)
     if (outer && outer->kind == OP_INDEX && !place_is_literal(run->facts, key)) {
         sink_check_syntax(run, SYNTAX_NESTED_WRITE, facts_operand(run->facts, outer, 1));
     }
-    if (is_negative(run, key) && language_is_c(run->facts->language)) {
+    if (is_negative(run, key) && language_is_c_family(run->facts->language)) {
         value.count = 0; /* `text[-1]` is a header in front of the content */
     }
     bool is_tuple = run->facts->language == LANGUAGE_PYTHON && value.count && value.parts[0].cell;

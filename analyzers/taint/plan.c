@@ -143,7 +143,7 @@ static PlaceId aliased_place(const Plan *plan, PlaceId local)
 
 static bool is_union(const Plan *plan, GHashTable *unions, PlaceId place)
 {
-    const char *type = language_is_c(plan->facts->language) && g_hash_table_size(unions)
+    const char *type = language_is_c_family(plan->facts->language) && g_hash_table_size(unions)
                            ? program_place_type(plan->program, plan->file, place)
                            : NULL;
     return type && g_hash_table_contains(unions, type);
@@ -232,7 +232,7 @@ const Op *plan_definition(const Plan *plan, PlaceId place, const Op *user)
 
 bool plan_is_pointer(const Plan *plan, PlaceId place)
 {
-    return place != NONE && language_is_c(plan->facts->language) &&
+    return place != NONE && language_is_c_family(plan->facts->language) &&
            !plan_is_reference(plan, place) &&
            (plan_place(plan, place)->flags & (PLACE_REFERENCE | PLACE_ARRAY) ||
             plan_slot(plan, place)->number.flags & NUMBER_POINTER);
@@ -302,7 +302,7 @@ bool plan_escapes(const Plan *plan, Cell cell)
     const Place *place = plan_place(plan, root);
     LanguageId language = plan->facts->language;
     bool copies_structs =
-        language_is_c(language) || language == LANGUAGE_RUST || language == LANGUAGE_GO;
+        language_is_c_family(language) || language == LANGUAGE_RUST || language == LANGUAGE_GO;
     switch (place->kind) {
     case PLACE_SELF:
     case PLACE_GLOBAL:
@@ -310,7 +310,7 @@ bool plan_escapes(const Plan *plan, Cell cell)
     case PLACE_PARAMETER:
         return !copies_structs || place->flags & (PLACE_REFERENCE | PLACE_ARRAY);
     default:
-        return place->kind == PLACE_LOCAL && language_is_c(language) &&
+        return place->kind == PLACE_LOCAL && language_is_c_family(language) &&
                place->flags & PLACE_REFERENCE;
     }
 }

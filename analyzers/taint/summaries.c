@@ -115,7 +115,7 @@ static bool is_left_to_field(const Run *run, PlaceId argument, const Entry *part
     if (!plan_escapes(run->plan, plan_slot(run->plan, argument)->cell)) {
         return is_deep && part->taint.stores;
     }
-    bool is_declared = part->field != NONE || language_is_c(run->facts->language);
+    bool is_declared = part->field != NONE || language_is_c_family(run->facts->language);
     return part->taint.stores || (is_declared && (part->written || is_deep));
 }
 

@@ -92,7 +92,7 @@ void taint_fit(const Run *run, Taint *taint, Number number)
     if (number.flags & NUMBER_UNSIGNED && !(taint->limits & LIMIT_LOWER)) {
         taint->limits = (taint->limits | LIMIT_LOWER) & ~LIMIT_UPPER; /* -1 becomes huge */
     }
-    if (number.flags & NUMBER_FLOAT && !language_is_c(run->facts->language)) {
+    if (number.flags & NUMBER_FLOAT && !language_is_c_family(run->facts->language)) {
         taint->limits |= LIMIT_NONZERO;
     }
 }
@@ -142,7 +142,7 @@ static Taint read_ambient(Run *run, PlaceId place)
 /* Raw input holds no pointers. If a C struct seems to be input as a whole and has one, we erred. */
 static bool crosses_pointer(const Run *run, PlaceId place, Cell whole)
 {
-    for (int i = 0; i < MAX_VIEWS && language_is_c(run->facts->language); i++) {
+    for (int i = 0; i < MAX_VIEWS && language_is_c_family(run->facts->language); i++) {
         const Slot *slot = plan_slot(run->plan, place);
         if (slot->cell == whole || plan_place(run->plan, place)->kind != PLACE_FIELD) {
             break;
