@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/tasks.h"
 #include "llm/conversation.h"
 #include "rules/data.h"
 
@@ -72,7 +73,7 @@ static void run_task(void *data, void *model)
 static void run_tasks(LlmModel *model, const cJSON *job, cJSON *outcomes)
 {
     g_autoptr(GPtrArray) tasks = g_ptr_array_new_with_free_func(g_free);
-    GThreadPool *pool = g_thread_pool_new(run_task, model, json_int(job, "threads", 1), true, NULL);
+    Tasks *pool = tasks_new(json_int(job, "threads", 1));
     const cJSON *description = NULL;
     cJSON_ArrayForEach (description, json_get(job, "conversations")) {
         LlmPriority priority = {json_bool(description, "verifies", false), tasks->len};
@@ -81,9 +82,9 @@ static void run_tasks(LlmModel *model, const cJSON *job, cJSON *outcomes)
         if (!priority.verifies) {
             llm_budget_announce(budget, priority);
         }
-        g_thread_pool_push(pool, tasks->pdata[tasks->len - 1], NULL);
+        tasks_add(pool, run_task, tasks->pdata[tasks->len - 1], model);
     }
-    g_thread_pool_free(pool, false, true);
+    tasks_free(pool);
 }
 
 static void describe(const LlmModel *model, cJSON *report)
