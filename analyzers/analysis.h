@@ -29,6 +29,7 @@ typedef struct {
     CompileFlags *compile_flags;
     Program *program;
     Flows *flows;
+    struct Shelf *shelf; /* see look/shelf.h */
     Commits *commits;    /* NULL if history is not used */
     GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
 

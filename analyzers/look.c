@@ -53,7 +53,7 @@ cJSON *look_up(const Look *look, const char *verb_name, const char *argument, GE
         fail(error, "%s needs an argument; write %s %s", verb->name, verb->name, verb->argument);
         return NULL;
     }
-    g_autoptr(Shelf) shelf = shelf_new(look->analysis->program);
+    Shelf *shelf = look->analysis->shelf;
     g_autoptr(cJSON) answer = cJSON_CreateObject();
     json_set_string(answer, "verb", verb->name);
     json_set_string(answer, "argument", trimmed);

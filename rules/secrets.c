@@ -21,7 +21,7 @@ typedef struct {
 static GRegex *compile(const char *pattern)
 {
     g_autoptr(GError) error = NULL;
-    GRegex *regex = g_regex_new(pattern, G_REGEX_RAW, 0, &error);
+    GRegex *regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, &error);
     g_assert_no_error(error);
     return regex;
 }

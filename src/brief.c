@@ -193,13 +193,12 @@ GPtrArray *briefs_build(const BriefOptions *options, const Target *targets, unsi
     g_autoptr(Yaml) advice =
         yaml_parse(embedded_text(RULE_FILES, "briefs.yml"), "briefs.yml", &error);
     g_assert_no_error(error);
-    g_autoptr(Shelf) shelf = shelf_new(analysis->program);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree bool *taken = g_new0(bool, count);
     g_autofree char *system = prompt_system(options);
 
     Plan plan = {
-        .briefer = {options, analysis->program, analysis->flows, shelf, advice},
+        .briefer = {options, analysis->program, analysis->flows, analysis->shelf, advice},
         .targets = targets,
         .count = count,
         .taken = taken,

@@ -4,7 +4,7 @@
 
 #include "analyzers/source.h"
 
-#define SHORT_LIST_BEST 16
+#define SHORT_LIST_BEST 12
 #define SHORT_LIST_WORST_PARSED 4
 
 /* FileIds of C and C++ files that match `scope`, a list of patterns or NULL for all. The caller

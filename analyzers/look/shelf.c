@@ -11,6 +11,7 @@
 
 struct Shelf {
     const Program *program;
+    GMutex lock;
     GHashTable *sources; /* FileId -> Source * */
 };
 
@@ -18,6 +19,7 @@ Shelf *shelf_new(const Program *program)
 {
     Shelf *shelf = g_new(Shelf, 1);
     shelf->program = program;
+    g_mutex_init(&shelf->lock);
     shelf->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_free);
     return shelf;
 }
@@ -25,17 +27,33 @@ Shelf *shelf_new(const Program *program)
 void shelf_free(Shelf *shelf)
 {
     g_hash_table_unref(shelf->sources);
+    g_mutex_clear(&shelf->lock);
     g_free(shelf);
+}
+
+/* The file's source, which is `offered` unless another thread was faster. Takes that, if any. */
+static const Source *settle(Shelf *shelf, FileId file, Source *offered)
+{
+    g_mutex_lock(&shelf->lock);
+    Source *source = g_hash_table_lookup(shelf->sources, GUINT_TO_POINTER(file));
+    if (!source && offered) {
+        source = g_steal_pointer(&offered);
+        g_hash_table_insert(shelf->sources, GUINT_TO_POINTER(file), source);
+    }
+    g_mutex_unlock(&shelf->lock);
+    source_free(offered);
+    return source;
 }
 
 const Source *shelf_source(Shelf *shelf, FileId file, GError **error)
 {
-    Source *source = g_hash_table_lookup(shelf->sources, GUINT_TO_POINTER(file));
-    if (!source && (source = source_tree_load(program_tree(shelf->program), file, error))) {
-        secrets_mask(source->text);
-        g_hash_table_insert(shelf->sources, GUINT_TO_POINTER(file), source);
+    const Source *known = settle(shelf, file, NULL);
+    Source *loaded = known ? NULL : source_tree_load(program_tree(shelf->program), file, error);
+    if (!loaded) {
+        return known;
     }
-    return source;
+    secrets_mask(loaded->text);
+    return settle(shelf, file, loaded);
 }
 
 char *shelf_line(Shelf *shelf, FileId file, uint32_t line)

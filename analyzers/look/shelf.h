@@ -1,6 +1,6 @@
 /* Source text for showing to a model: each file is loaded once, with its credentials masked.
  * Masking whole files catches what a line alone cannot show, such as the middle of a private key.
- * For one thread. */
+ * Safe on any thread. */
 #pragma once
 
 #include "analyzers/program.h"
@@ -9,7 +9,6 @@ typedef struct Shelf Shelf;
 
 Shelf *shelf_new(const Program *program);
 void shelf_free(Shelf *shelf);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shelf, shelf_free)
 
 /* Borrowed. */
 const Source *shelf_source(Shelf *shelf, FileId file, GError **error);

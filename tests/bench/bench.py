@@ -194,7 +194,7 @@ def slow_hunter(request):
 def audit(tree):
     """audit with a slow model / cold map plus the longest chain of requests, wall time"""
     with ModelServer(slow_hunter) as server:
-        whole = tree.cold(*server.options("chat"), command="audit")
+        whole = tree.cold(*server.options("openai"), command="audit")
     return whole.wall, tree.cold().wall + TURNS * LATENCY
 
 
