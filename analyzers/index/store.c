@@ -147,8 +147,8 @@ void store_put(Store *store, const char *key, GBytes *value)
     }
     prepare_shelf(store, g_ascii_xdigit_value(key[0]));
     g_autofree char *path = entry_path(store, key);
-    int descriptor =
-        open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC, 0600);
+    unlink(path);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0) {
         return;
     }
