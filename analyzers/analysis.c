@@ -10,6 +10,8 @@
 #include "analyzers/lang/lower.h"
 #include "analyzers/look/shelf.h"
 #include "analyzers/parallel.h"
+#include "analyzers/source/pattern.h"
+#include "analyzers/source/tree.h"
 #include "base/error.h"
 
 static Store *open_store(const char *cache_dir)
@@ -22,6 +24,22 @@ static void warn(Analysis *analysis, const char *warning)
 {
     if (warning) {
         g_ptr_array_add(analysis->warnings, g_strdup(warning));
+    }
+}
+
+/* Not those that libclang may change. */
+static void borrow_facts(Analysis *analysis, const AnalysisOptions *options)
+{
+    g_autoptr(Patterns) clang_scope = patterns_new(options->clang_scope);
+    for (FileId id = 0; id < analysis->facts->len; id++) {
+        const SourceFile *file = source_tree_file(analysis->tree, id);
+        FileId same = file->skipped ? NONE : source_tree_in_twin(analysis->tree, id);
+        bool may_change = options->use_clang && language_is_c_family(file->language) &&
+                          (!options->clang_scope || patterns_match(clang_scope, file->path));
+        if (same != NONE && !may_change) {
+            analysis->facts->pdata[id] = options->twin->facts->pdata[same];
+            source_tree_pin_like_twin(analysis->tree, id);
+        }
     }
 }
 
@@ -38,11 +56,16 @@ static bool find_facts(Analysis *analysis, const AnalysisOptions *options, GErro
         analysis->clang = clang_new(analysis->tree, &no_clang);
     }
     warn(analysis, no_clang ? no_clang->message : NULL);
-    analysis->facts = indexer_run(analysis->indexer);
+    analysis->facts = g_ptr_array_new();
+    g_ptr_array_set_size(analysis->facts, (int)source_tree_count(analysis->tree));
+    if (options->twin) {
+        borrow_facts(analysis, options);
+    }
+    analysis->own_facts = indexer_run(analysis->indexer, analysis->facts);
     return true;
 }
 
-static bool refine_facts(Analysis *analysis, const AnalysisOptions *options, GError **error)
+static bool prepare_clang(Analysis *analysis, const AnalysisOptions *options, GError **error)
 {
     analysis->compile_flags =
         compile_flags_new(analysis->tree, analysis->facts, options->compile_commands, error);
@@ -51,12 +74,30 @@ static bool refine_facts(Analysis *analysis, const AnalysisOptions *options, GEr
     }
     if (analysis->clang) {
         warn(analysis, compile_flags_warning(analysis->compile_flags));
-        g_autoptr(GArray) files =
+        analysis->short_list =
             clang_short_list(analysis->tree, analysis->facts, options->clang_scope);
-        clang_refine_all(analysis->clang, analysis->compile_flags, files, analysis->facts,
-                         analysis->warnings);
     }
     return true;
+}
+
+Analysis *analysis_read(const AnalysisOptions *options, GError **error)
+{
+    parallel_set_width(options->workers);
+    g_autoptr(Analysis) analysis = g_new0(Analysis, 1);
+    analysis->rules = options->rules;
+    analysis->use_history = options->use_history;
+    analysis->cache_dir = g_strdup(options->cache_dir);
+    analysis->warnings = g_ptr_array_new_with_free_func(g_free);
+    TreeOptions tree = options->tree;
+    tree.twin = options->twin ? options->twin->tree : NULL;
+    analysis->tree = source_tree_new(&tree, error);
+    if (!analysis->tree) {
+        return NULL;
+    }
+    warn(analysis, source_tree_warning(analysis->tree));
+    return find_facts(analysis, options, error) && prepare_clang(analysis, options, error)
+               ? g_steal_pointer(&analysis)
+               : NULL;
 }
 
 static size_t count_lines(const GPtrArray *all_facts)
@@ -75,42 +116,39 @@ enum {
     STRAND_COUNT,
 };
 
-typedef struct {
-    Analysis *analysis;
-    const AnalysisOptions *options;
-} Strands;
-
 /* Linking the files and following input keep one core busy, so git has another meanwhile. */
 static void run_strand(uint32_t strand, void *data)
 {
-    Analysis *analysis = ((const Strands *)data)->analysis;
-    const AnalysisOptions *options = ((const Strands *)data)->options;
+    Analysis *analysis = data;
     if (strand == STRAND_CODE) {
         analysis->program = program_new(analysis->tree, analysis->facts);
         analysis->flows = flows_new(analysis->program, analysis->rules);
-    } else if (options->use_history) {
+    } else if (analysis->use_history) {
         analysis->commits = commits_read(source_tree_root(analysis->tree),
-                                         count_lines(analysis->facts), options->cache_dir);
+                                         count_lines(analysis->facts), analysis->cache_dir);
     }
+}
+
+void analysis_link(Analysis *analysis)
+{
+    if (analysis->program) {
+        return;
+    }
+    if (analysis->clang) {
+        clang_refine_all(analysis->clang, analysis->compile_flags, analysis->short_list,
+                         analysis->facts, analysis->warnings);
+    }
+    parallel_for(STRAND_COUNT, run_strand, analysis);
+    analysis->shelf = shelf_new(analysis->program);
 }
 
 Analysis *analysis_run(const AnalysisOptions *options, GError **error)
 {
-    parallel_set_width(options->workers);
-    g_autoptr(Analysis) analysis = g_new0(Analysis, 1);
-    analysis->rules = options->rules;
-    analysis->warnings = g_ptr_array_new_with_free_func(g_free);
-    analysis->tree = source_tree_new(&options->tree, error);
-    if (!analysis->tree) {
-        return NULL;
+    Analysis *analysis = analysis_read(options, error);
+    if (analysis) {
+        analysis_link(analysis);
     }
-    warn(analysis, source_tree_warning(analysis->tree));
-    if (!find_facts(analysis, options, error) || !refine_facts(analysis, options, error)) {
-        return NULL;
-    }
-    parallel_for(STRAND_COUNT, run_strand, &(Strands){analysis, options});
-    analysis->shelf = shelf_new(analysis->program);
-    return g_steal_pointer(&analysis);
+    return analysis;
 }
 
 /* An analysis lasts until the program ends, and to take a large one apart costs a twentieth of a
@@ -130,8 +168,11 @@ void analysis_free(Analysis *analysis)
     if (leaks_are_checked()) {
         g_clear_pointer(&analysis->flows, flows_free);
         g_clear_pointer(&analysis->program, program_free);
-        g_clear_pointer(&analysis->facts, g_ptr_array_unref);
+        g_clear_pointer(&analysis->own_facts, g_ptr_array_unref);
     }
+    g_clear_pointer(&analysis->facts, g_ptr_array_unref);
+    g_clear_pointer(&analysis->short_list, g_array_unref);
+    g_free(analysis->cache_dir);
     clang_free(analysis->clang);
     compile_flags_free(analysis->compile_flags);
     indexer_free(analysis->indexer);

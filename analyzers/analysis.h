@@ -9,6 +9,8 @@
 #include "analyzers/source.h"
 #include "rules/rules.h"
 
+typedef struct Analysis Analysis;
+
 typedef struct {
     TreeOptions tree;
     const Rules *rules;    /* must outlive the analysis */
@@ -20,27 +22,44 @@ typedef struct {
      * or what a change touches. NULL: all. */
     const char *const *clang_scope;
     const char *compile_commands; /* NULL: look for one */
+    /* The analysis, under these same options, of another version of the tree (see
+     * TreeOptions.twin), which lends the facts that the two share; or NULL. Must outlive this. */
+    const Analysis *twin;
 } AnalysisOptions;
 
-typedef struct {
+struct Analysis {
     const Rules *rules;
     SourceTree *tree;
     GPtrArray *facts; /* by FileId; NULL for what is not indexed */
     CompileFlags *compile_flags;
+    GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
+
+    /* Set by analysis_link(). */
     Program *program;
     Flows *flows;
     struct Shelf *shelf; /* see look/shelf.h */
     Commits *commits;    /* NULL if history is not used */
-    GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
 
-    /* For analysis_inspect(). */
+    /* Private. */
+    GPtrArray *own_facts; /* those that are not the twin's */
     struct Store *store;
     struct Indexer *indexer;
     struct Clang *clang; /* NULL if it is not used */
-} Analysis;
+    GArray *short_list;  /* of FileId, for libclang */
+    bool use_history;
+    char *cache_dir;
+};
 
-/* Fails only when the tree cannot be listed or an option is wrong. A file that cannot be parsed
- * is marked in the tree, and costs nothing else. This forks, so no other thread may be at work. */
+/* The first half: files and their facts. Fails only when the tree cannot be listed or an option is
+ * wrong. A file that cannot be parsed is marked in the tree, and costs nothing else. This forks, so
+ * no other thread may be at work. */
+Analysis *analysis_read(const AnalysisOptions *options, GError **error);
+
+/* The second half, unless it has been done: libclang, the program and its flows. It keeps little
+ * more than one core busy, and several analyses may be linked at once. */
+void analysis_link(Analysis *analysis);
+
+/* Both halves. */
 Analysis *analysis_run(const AnalysisOptions *options, GError **error);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)

@@ -38,6 +38,8 @@ typedef struct {
     uint32_t line_count;
 } Source;
 
+typedef struct SourceTree SourceTree;
+
 typedef struct {
     const char *root;           /* absolute */
     const char *const *exclude; /* gitignore-style patterns, or NULL */
@@ -49,9 +51,10 @@ typedef struct {
     /* Path -> GBytes that stand for the file on disk, or NULL for "absent". This is how staged
      * content and the base revision are analysed. May be NULL; must outlive the tree. */
     GHashTable *overrides;
+    /* Another version of the same folder, to save looking at the disk again; or NULL. Every path
+     * that the two override or judge differently must be in `overrides`. Must outlive the tree. */
+    const SourceTree *twin;
 } TreeOptions;
-
-typedef struct SourceTree SourceTree;
 
 /* Lists files with git where there is a repository, else by walking. */
 SourceTree *source_tree_new(const TreeOptions *options, GError **error);

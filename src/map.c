@@ -101,7 +101,7 @@ void map_warn(Map *map, const char *format, ...)
     g_ptr_array_add(map->warnings, warning);
 }
 
-Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **error)
+Analysis *map_read(const Map *map, const TreeOptions *variant, const Analysis *twin, GError **error)
 {
     const Options *options = map->options;
     AnalysisOptions wanted = {
@@ -113,6 +113,7 @@ Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **
         .use_clang = !options->no_clang,
         .clang_scope = (const char *const *)map->clang_scope,
         .compile_commands = options->compile_commands,
+        .twin = twin,
     };
     g_auto(GStrv) own = scope_includes(map->scope, map->root, map->config);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -129,23 +130,33 @@ Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **
     }
     wanted.tree.exclude = (const char *const *)map->config->exclude;
     wanted.tree.include = (const char *const *)include;
-    return analysis_run(&wanted, error);
+    progress_status("Map     reading %s", map->root);
+    Analysis *analysis = analysis_read(&wanted, error);
+    if (!analysis) {
+        progress_clear();
+    }
+    return analysis;
 }
 
-bool map_analyse(Map *map, const TreeOptions *variant, GError **error)
+void map_adopt(Map *map, Analysis *analysis)
 {
-    progress_status("Map     reading %s", map->root);
-    map->analysis = map_run_analysis(map, variant, error);
+    analysis_link(analysis);
     progress_clear();
-    if (!map->analysis) {
-        return false;
-    }
+    map->analysis = analysis;
     map->documents = documents_new(map->analysis);
     map->components = components_new(map->analysis->tree);
     for (unsigned i = 0; i < map->analysis->warnings->len; i++) {
         map_warn(map, "%s", (const char *)map->analysis->warnings->pdata[i]);
     }
-    return true;
+}
+
+bool map_analyse(Map *map, GError **error)
+{
+    Analysis *analysis = map_read(map, NULL, NULL, error);
+    if (analysis) {
+        map_adopt(map, analysis);
+    }
+    return analysis != NULL;
 }
 
 const char *map_pin(const Map *map, const char *path)
@@ -260,7 +271,7 @@ unsigned map_selected_count(const Map *map)
 
 bool map_build(Map *map, GError **error)
 {
-    if (!map_analyse(map, NULL, error)) {
+    if (!map_analyse(map, error)) {
         return false;
     }
     map_rank(map);

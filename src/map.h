@@ -29,7 +29,7 @@ typedef struct {
     GStrv clang_scope;     /* see AnalysisOptions; the scope, unless a gate narrows it */
     bool use_history;
 
-    /* Set by map_analyse(). */
+    /* Set by map_adopt(). */
     Analysis *analysis;
     Documents *documents;
     Components *components;
@@ -47,10 +47,17 @@ Map *map_open(const Options *options, const char *const *words, const char *base
 void map_free(Map *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Map, map_free)
 
-/* Analyses the root under the map's configuration. `variant` may be NULL, or give overrides and
- * further includes. If it gives another root, that is a fragment and libclang is not run. */
-Analysis *map_run_analysis(const Map *map, const TreeOptions *variant, GError **error);
-bool map_analyse(Map *map, const TreeOptions *variant, GError **error);
+/* analysis_read() under the map's configuration. `variant` may be NULL, or give overrides and
+ * further includes. If it gives another root, that is a fragment and libclang is not run. `twin`
+ * may be NULL. */
+Analysis *map_read(const Map *map, const TreeOptions *variant, const Analysis *twin,
+                   GError **error);
+
+/* Takes over a result of map_read(), and links it if that is still to do. */
+void map_adopt(Map *map, Analysis *analysis);
+
+/* Both, for the root as it is. */
+bool map_analyse(Map *map, GError **error);
 
 /* Fills `files`, with none selected. */
 void map_rank(Map *map);

@@ -119,12 +119,12 @@ static int largest_first(const void *a, const void *b)
 }
 
 /* Large files start first, so that no worker is left with one at the end. */
-static GArray *plan_tasks(const SourceTree *tree)
+static GArray *plan_tasks(const SourceTree *tree, const GPtrArray *facts)
 {
     GArray *tasks = g_array_new(false, false, sizeof(Task));
     for (FileId id = 0; id < source_tree_count(tree); id++) {
         const SourceFile *file = source_tree_file(tree, id);
-        if (file->language && !file->skipped) {
+        if (file->language && !file->skipped && !facts->pdata[id]) {
             g_array_append_vals(tasks, &(Task){.file = id, .size = file->size}, 1);
         }
     }
@@ -132,26 +132,26 @@ static GArray *plan_tasks(const SourceTree *tree)
     return tasks;
 }
 
-GPtrArray *indexer_run(Indexer *indexer)
+GPtrArray *indexer_run(Indexer *indexer, GPtrArray *facts)
 {
     SourceTree *tree = indexer->tree;
-    g_autoptr(GArray) tasks = plan_tasks(tree);
+    g_autoptr(GArray) tasks = plan_tasks(tree, facts);
     Run run = {indexer, (Task *)tasks->data};
     parallel_for_waiting(tasks->len, run_task, &run);
     workers_rest(indexer->parsers);
 
-    GPtrArray *facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
-    g_ptr_array_set_size(facts, (int)source_tree_count(tree));
+    GPtrArray *made = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
     for (Task *task = run.tasks; task && task < run.tasks + tasks->len; task++) {
         facts->pdata[task->file] = task->facts;
         if (task->facts) {
+            g_ptr_array_add(made, task->facts);
             tree->entries[task->file].file.language = task->facts->language;
         } else {
             source_tree_fail(tree, task->file, task->error->message);
             g_error_free(task->error);
         }
     }
-    return facts;
+    return made;
 }
 
 Facts *indexer_inspect(Indexer *indexer, FileId file, GError **error)

@@ -178,10 +178,8 @@ static void judge_by_content(const Inventory *inventory, Entry *entry)
 }
 
 /* Clears the entry's path if there turns out to be no such file. */
-static void examine(uint32_t index, void *data)
+static void examine(const Inventory *inventory, Entry *entry)
 {
-    const Inventory *inventory = data;
-    Entry *entry = &inventory->tree->entries[index];
     SourceFile *file = &entry->file;
     GBytes *override = override_of(inventory->tree, file->path);
     if (override) {
@@ -204,9 +202,27 @@ static void examine(uint32_t index, void *data)
     }
 }
 
+static void fill_entry(uint32_t index, void *data)
+{
+    const Inventory *inventory = data;
+    const SourceTree *tree = inventory->tree;
+    Entry *entry = &tree->entries[index];
+    FileId same = source_tree_in_twin(tree, index);
+    if (same == NONE) {
+        examine(inventory, entry);
+    } else {
+        entry->file = tree->twin->entries[same].alone;
+        entry->refusal = tree->twin->entries[same].refusal;
+    }
+    entry->alone = entry->file;
+}
+
 static Listing *list_names(const Inventory *inventory, const TreeOptions *options)
 {
     SourceTree *tree = inventory->tree;
+    if (tree->twin) {
+        return listing_from_tree(tree->twin);
+    }
     if (faccessat(tree->root_descriptor, ".git", F_OK, 0) == 0) {
         g_autoptr(GError) error = NULL;
         Listing *listing = listing_from_git(tree->root, tree->root_descriptor, &error);
@@ -243,7 +259,7 @@ static void add_entries(Inventory *inventory, Listing *listing)
         tree->entries[i] = (Entry){.file.path = g_string_chunk_insert(tree->strings, paths[i])};
         refuse(&tree->entries[i], g_hash_table_lookup(listing, paths[i]));
     }
-    parallel_for(count, examine, inventory);
+    parallel_for(count, fill_entry, inventory);
     for (unsigned i = 0; i < count; i++) {
         Entry entry = tree->entries[i];
         if (entry.file.path) {
@@ -310,6 +326,7 @@ SourceTree *source_tree_new(const TreeOptions *options, GError **error)
         .root = g_strdup(options->root),
         .root_descriptor = descriptor,
         .overrides = options->overrides,
+        .twin = options->twin,
         .ids = g_hash_table_new(g_str_hash, g_str_equal),
         .strings = g_string_chunk_new(1 << 16),
     };

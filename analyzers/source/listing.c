@@ -142,6 +142,15 @@ Listing *listing_from_git(const char *root, int root_descriptor, GError **error)
     return g_steal_pointer(&listing);
 }
 
+Listing *listing_from_tree(const SourceTree *tree)
+{
+    Listing *listing = listing_new();
+    for (FileId id = 0; id < source_tree_count(tree); id++) {
+        listing_add(listing, source_tree_file(tree, id)->path, NULL);
+    }
+    return listing;
+}
+
 GStrv listing_submodules(int root)
 {
     g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();

@@ -13,6 +13,9 @@ Listing *listing_from_git(const char *root, int root_descriptor, GError **error)
  * entry each, unless a pattern of `include` (which may be NULL) names them. */
 Listing *listing_from_walk(int root, const Kinds *kinds, const char *const *include);
 
+/* The paths of a tree that is built already. */
+Listing *listing_from_tree(const SourceTree *tree);
+
 /* The folders that .gitmodules names, as patterns. */
 GStrv listing_submodules(int root);
 

@@ -134,6 +134,21 @@ void source_tree_pin(SourceTree *tree, FileId file, const char *text, size_t len
     tree->entries[file].checksum = checksum(text, length);
 }
 
+FileId source_tree_in_twin(const SourceTree *tree, FileId file)
+{
+    const char *path = tree->entries[file].file.path;
+    bool differs = tree->overrides && g_hash_table_contains(tree->overrides, path);
+    return tree->twin && !differs ? source_tree_find(tree->twin, path) : NONE;
+}
+
+void source_tree_pin_like_twin(SourceTree *tree, FileId file)
+{
+    const Entry *same = &tree->twin->entries[source_tree_in_twin(tree, file)];
+    tree->entries[file].file.language = same->file.language;
+    tree->entries[file].pinned = same->pinned;
+    tree->entries[file].checksum = same->checksum;
+}
+
 uint64_t source_tree_checksum(const SourceTree *tree, FileId file)
 {
     return tree->entries[file].checksum;

@@ -5,6 +5,7 @@
 
 typedef struct {
     SourceFile file;
+    SourceFile alone;    /* `file` as it was before it was parsed, or judged by other files */
     const char *refusal; /* why its text is not to be had, or NULL */
     bool pinned;
     uint64_t checksum; /* of the pinned text */
@@ -14,6 +15,7 @@ struct SourceTree {
     char *root;
     int root_descriptor;
     GHashTable *overrides;
+    const SourceTree *twin;
     Entry *entries;
     uint32_t count;
     GHashTable *ids; /* path -> FileId */
@@ -26,6 +28,12 @@ char *source_tree_read(const SourceTree *tree, FileId file, size_t *length, GErr
 
 /* From now on the file must read as `text`. Threads may pin different files at once. */
 void source_tree_pin(SourceTree *tree, FileId file, const char *text, size_t length);
+
+/* The twin's file of this path, if it is the same file; else NONE. */
+FileId source_tree_in_twin(const SourceTree *tree, FileId file);
+
+/* Takes on what parsing has told the twin of that same file. */
+void source_tree_pin_like_twin(SourceTree *tree, FileId file);
 
 /* Records why a product file has no facts. */
 void source_tree_fail(SourceTree *tree, FileId file, const char *reason);

@@ -27,7 +27,7 @@ Status cmd_look(const Options *options, GError **error)
         return STATUS_USAGE;
     }
     g_autoptr(Map) map = map_open(options, NO_WORDS, NULL, error);
-    if (!map || !map_analyse(map, NULL, error)) {
+    if (!map || !map_analyse(map, error)) {
         return STATUS_USAGE;
     }
     const char *verb = options->arguments[0];

@@ -150,7 +150,7 @@ static void record_hunted(Audit *audit, const GPtrArray *answers)
 static bool start(Audit *audit, const GPtrArray *answers, GError **error)
 {
     Map *map = audit->map;
-    if (!map_analyse(map, NULL, error)) {
+    if (!map_analyse(map, error)) {
         return false;
     }
     map_rank(map);

@@ -21,10 +21,8 @@ static bool anchor_in_side(const Side *side, const char *path, const Finding *fi
 static bool anchor_before(Gate *gate, const Finding *finding, Anchor *out)
 {
     const Side *before = gate_before(gate);
-    bool found =
-        before && anchor_in_side(before, gate_old_path(gate, finding->claim->path), finding, out);
-    bool moved =
-        before && !edits_adding(gate->edits, finding->anchor.document, finding->anchor.line);
+    bool found = anchor_in_side(before, gate_old_path(gate, finding->claim->path), finding, out);
+    bool moved = !edits_adding(gate->edits, finding->anchor.document, finding->anchor.line);
     for (unsigned i = 0; moved && !found && i < gate->change->touched->len; i++) {
         const Touched *touched = gate->change->touched->pdata[i];
         found = touched->before && anchor_in_side(before, touched->old_path, finding, out);
@@ -65,11 +63,10 @@ static char *lost_guard(Gate *gate, const Finding *finding, const Anchor *old)
  * not build, so it blames the change; one that could not run says nothing. */
 static ProofStatus prove_before(Gate *gate, const Finding *finding, const Anchor *old)
 {
-    const Side *before =
-        finding->verdict == VERDICT_PROVEN && finding->proof ? gate_before(gate) : NULL;
-    if (!before) {
+    if (finding->verdict != VERDICT_PROVEN || !finding->proof) {
         return PROOF_NOT_RUN;
     }
+    const Side *before = gate_before(gate);
     g_autoptr(GArray) no_trace = g_array_new(false, false, sizeof(TraceStep));
     Claim claim = *finding->claim;
     claim.path = (char *)(old ? old->document->path : gate_old_path(gate, claim.path));

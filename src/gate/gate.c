@@ -4,15 +4,16 @@
 #include <stdlib.h>
 
 #include "analyzers/lang/lower.h"
+#include "analyzers/parallel.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "src/progress.h"
 
-static bool side_open(Side *side, const Map *map, const TreeOptions *variant, GError **error)
+static const Side *side_link(Side *side)
 {
-    side->analysis = map_run_analysis(map, variant, error);
-    side->documents = side->analysis ? documents_new(side->analysis) : NULL;
-    return side->analysis != NULL;
+    analysis_link(side->analysis);
+    side->documents = side->documents ? side->documents : documents_new(side->analysis);
+    return side;
 }
 
 static void side_clear(Side *side)
@@ -32,11 +33,12 @@ static bool analyse_touched_before(Gate *gate, GError **error)
 {
     g_autofree char *empty = g_dir_make_tmp("bugs-base-XXXXXX", error);
     TreeOptions variant = {.root = empty, .overrides = gate->change->to_before};
-    bool done = empty && side_open(&gate->touched_before, gate->audit->map, &variant, error);
-    if (empty) {
-        g_rmdir(empty);
+    if (!empty) {
+        return false;
     }
-    return done;
+    gate->touched_before.analysis = map_read(gate->audit->map, &variant, NULL, error);
+    g_rmdir(empty);
+    return gate->touched_before.analysis && side_link(&gate->touched_before);
 }
 
 /* Every touched file is hunted whatever its rank, so history has nothing to add, and libclang is
@@ -55,7 +57,7 @@ static void narrow_map(Map *map, const Change *change)
     map->use_history = false;
 }
 
-static bool analyse_after(Gate *gate, GError **error)
+static Analysis *read_after(const Gate *gate, GError **error)
 {
     g_autoptr(GStrvBuilder) unexcused = g_strv_builder_new();
     g_autoptr(GStrvBuilder) moved = g_strv_builder_new();
@@ -77,7 +79,45 @@ static bool analyse_after(Gate *gate, GError **error)
         .judged_by_path = (const char *const *)judged_by_path,
         .overrides = gate->change->to_after,
     };
-    return map_analyse(gate->audit->map, &variant, error);
+    return map_read(gate->audit->map, &variant, NULL, error);
+}
+
+static bool touches_source(const Gate *gate, const Analysis *after)
+{
+    for (unsigned i = 0; i < gate->change->touched->len; i++) {
+        const SourceFile *entry =
+            entry_of(after, ((Touched *)gate->change->touched->pdata[i])->path);
+        if (entry && entry->language != LANGUAGE_NONE && !entry->skipped) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void link_one(uint32_t index, void *analyses)
+{
+    analysis_link(((Analysis **)analyses)[index]);
+}
+
+/* Only the flows of the new version tell whether the base is needed. To link it then would double
+ * the wait, so a core that would be idle does it meanwhile. */
+static bool analyse_versions(Gate *gate, GError **error)
+{
+    Map *map = gate->audit->map;
+    g_autoptr(Analysis) after = read_after(gate, error);
+    TreeOptions variant = {.overrides = gate->change->to_before};
+    Analysis *before = after ? map_read(map, &variant, after, error) : NULL;
+    if (!before) {
+        return false;
+    }
+    gate->whole_before.analysis = before;
+    bool is_judged = map->options->command != COMMAND_BRIEF && !map->options->dry_run;
+    if (is_judged && parallel_width() > 1 && touches_source(gate, after)) {
+        Analysis *both[] = {after, before};
+        parallel_for(G_N_ELEMENTS(both), link_one, both);
+    }
+    map_adopt(map, g_steal_pointer(&after));
+    return true;
 }
 
 static const Document *open_indexed(Documents *documents, const char *path)
@@ -189,7 +229,7 @@ Gate *gate_open(const Options *options, GError **error)
         return NULL;
     }
     narrow_map(gate->audit->map, gate->change);
-    if (!analyse_touched_before(gate, error) || !analyse_after(gate, error) ||
+    if (!analyse_touched_before(gate, error) || !analyse_versions(gate, error) ||
         !compare_sources(gate, error)) {
         return NULL;
     }
@@ -287,14 +327,7 @@ void gate_describe(const Gate *gate)
 
 const Side *gate_before(Gate *gate)
 {
-    g_autoptr(GError) error = NULL;
-    TreeOptions variant = {.overrides = gate->change->to_before};
-    if (!gate->tried_whole && !side_open(&gate->whole_before, gate->audit->map, &variant, &error)) {
-        record_add_problem(gate->audit->record, "the base could not be analysed: %s",
-                           error->message);
-    }
-    gate->tried_whole = true;
-    return gate->whole_before.analysis ? &gate->whole_before : NULL;
+    return side_link(&gate->whole_before);
 }
 
 const char *gate_old_path(const Gate *gate, const char *path)

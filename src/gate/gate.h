@@ -22,7 +22,6 @@ typedef struct {
 
     Side touched_before; /* the touched files alone, as they were */
     Side whole_before;   /* see gate_before() */
-    bool tried_whole;
 } Gate;
 
 /* Reads the change, analyses the tree and selects the touched source files. Sends nothing. */
@@ -37,8 +36,7 @@ GArray *gate_targets(const Gate *gate);
  * file that could not be read or parsed makes the record incomplete. */
 void gate_describe(const Gate *gate);
 
-/* The whole base revision, analysed on first use, since most changes never need it. Call it with
- * no task running. NULL, with a problem in the record, if that fails. */
+/* The whole base revision. The first call may have to finish its analysis. */
 const Side *gate_before(Gate *gate);
 
 /* The path that today's `path` had at the base. */

@@ -1,8 +1,5 @@
 #include "src/gate/surface.h"
 
-#include <string.h>
-
-#include "analyzers/index/store.h"
 #include "triage/fingerprint.h"
 
 static void add_item(cJSON *surface, const char *kind, const char *path, uint32_t line,
@@ -94,25 +91,6 @@ static bool base_has(const Side *before, const Gate *gate, const char *path, con
     return false;
 }
 
-/* Of all that base_has() depends on. NULL if that includes files from outside the base. */
-static char *question_key(const Gate *gate, const char *path, const Flow *flow,
-                          const char *identity)
-{
-    const Options *options = gate->audit->options;
-    if (options->config || options->compile_commands || !identity) {
-        return NULL;
-    }
-    g_autoptr(GString) touched = g_string_new(path);
-    for (unsigned i = 0; i < gate->change->touched->len; i++) {
-        g_string_append_c(touched, '\0');
-        g_string_append(touched, ((const Touched *)gate->change->touched->pdata[i])->path);
-    }
-    g_autofree char *label = g_strdup_printf("unchecked at %s %d %s %s", gate->base->revision,
-                                             options->no_clang, flow->bug_class->name, identity);
-    return store_key(gate->audit->map->analysis->store, label, touched->str, touched->len);
-}
-
-/* To analyse the base doubles the gate's time, so a yes is kept for the next push. */
 static bool was_unchecked(Gate *gate, const Flow *flow)
 {
     const Map *map = gate->audit->map;
@@ -121,15 +99,8 @@ static bool was_unchecked(Gate *gate, const Flow *flow)
     if (!document || edits_adding(gate->edits, document, sink->line)) {
         return false;
     }
-    const char *path = gate_old_path(gate, document->path);
     g_autofree char *identity = sink_identity(map->documents, flow);
-    g_autofree char *key = question_key(gate, path, flow, identity);
-    g_autoptr(GBytes) yes = key ? store_get(map->analysis->store, key) : NULL;
-    if (!yes && gate_before(gate) && base_has(gate_before(gate), gate, path, flow, identity)) {
-        yes = g_bytes_new_static("yes", strlen("yes"));
-        store_put(key ? map->analysis->store : NULL, key, yes);
-    }
-    return yes != NULL;
+    return base_has(gate_before(gate), gate, gate_old_path(gate, document->path), flow, identity);
 }
 
 GPtrArray *surface_new_flows(Gate *gate)
@@ -175,9 +146,8 @@ static const char *entry_of(const Flows *flows, FunctionId function)
 static bool was_entry(Gate *gate, const char *path, const char *qualified)
 {
     const Side *before = gate_before(gate);
-    g_autoptr(GArray) namesakes =
-        before ? program_functions_named(before->analysis->program, qualified) : NULL;
-    for (unsigned i = 0; namesakes && i < namesakes->len; i++) {
+    g_autoptr(GArray) namesakes = program_functions_named(before->analysis->program, qualified);
+    for (unsigned i = 0; i < namesakes->len; i++) {
         FunctionId id = g_array_index(namesakes, FunctionId, i);
         FileId file = program_function_file(before->analysis->program, id);
         if (entry_of(before->analysis->flows, id) &&

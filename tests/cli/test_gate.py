@@ -120,7 +120,7 @@ def test_a_second_bug_beside_an_old_one_blocks(project):
     assert [(item["line"], item["blocking"]) for item in findings] == [(5, False), (6, True)]
 
 
-def test_what_is_kept_of_the_base_excuses_no_new_flow(project):
+def test_an_earlier_gate_excuses_no_new_flow(project):
     branch_off(project, {"a.py": PING}).write({"a.py": PING + "    print(1)\n"})
     assert project.json(*STATIC, "--strict") == project.json(*STATIC, "--strict")
     checked = PING.replace("    os.", "    if host not in HOSTS: return\n    os.")
