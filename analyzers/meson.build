@@ -2,8 +2,8 @@ sources = files(
   'analysis.c', 'block_order.c', 'commits.c', 'document.c', 'facts.c', 'facts_dump.c', 'flows.c',
   'guards.c', 'look.c', 'parallel.c', 'program.c', 'rank.c', 'steer.c', 'tokens.c',
   'clang/clang.c', 'clang/editor.c', 'clang/flags.c', 'clang/overlay.c', 'clang/short_list.c',
-  'index/checksum.c', 'index/indexer.c', 'index/nursery.c', 'index/packing.c', 'index/store.c',
-  'index/validate.c', 'index/wire.c', 'index/workers.c',
+  'index/checksum.c', 'index/digest.c', 'index/indexer.c', 'index/nursery.c', 'index/packing.c',
+  'index/store.c', 'index/validate.c', 'index/wire.c', 'index/workers.c',
   'lang/arena.c', 'lang/bindings.c', 'lang/builder.c', 'lang/control.c', 'lang/draft.c',
   'lang/expressions.c', 'lang/functions.c', 'lang/go.c', 'lang/idioms.c', 'lang/java.c',
   'lang/javascript.c', 'lang/javascript_functions.c', 'lang/javascript_modules.c',
@@ -34,10 +34,11 @@ bin_to_helper = run_command(
   '--relative-to', get_option('prefix') / get_option('bindir'),
   get_option('prefix') / get_option('libexecdir') / 'bugs', check: true).stdout().strip()
 
+nettle = dependency('nettle', version: '< 4', required: false)
 analyzers = static_library(
   'analyzers', sources,
-  c_args: '-DBUGS_BIN_TO_HELPER="@0@"'.format(bin_to_helper),
-  include_directories: top, dependencies: [rules_dep, grammars_dep])
+  c_args: ['-DBUGS_BIN_TO_HELPER="@0@"'.format(bin_to_helper), nettle.found() ? '-DHAVE_NETTLE' : []],
+  include_directories: top, dependencies: [rules_dep, grammars_dep, nettle])
 # Cached facts are keyed by the program's build id.
 analyzers_dep = declare_dependency(link_with: analyzers, link_args: '-Wl,--build-id',
                                    include_directories: top, dependencies: [rules_dep, grammars_dep])

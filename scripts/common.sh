@@ -48,6 +48,7 @@ need_to_build() {
     need libcjson-dev pkg-config --exists libcjson
     need libyaml-dev pkg-config --exists yaml-0.1
     need libmimalloc-dev cc -E -include mimalloc.h -x c /dev/null
+    need nettle-dev pkg-config --exists nettle
     need llvm llvm_config --version
     need libclang-dev has_libclang
     need bubblewrap has bwrap

@@ -11,13 +11,11 @@
 #include <unistd.h>
 
 #include "analyzers/index/checksum.h"
+#include "analyzers/index/digest.h"
 
 /* Entries lie in one folder for each first digit of a key, and each has its share of the limit. A
  * run that adds one entry then has a sixteenth of the store to look over. */
 #define SHELVES 16
-
-/* Half a SHA-512, which GLib computes faster than a SHA-256. */
-#define KEY_DIGITS 64
 
 /* An entry's time of modification tells when it was last used, to within this. */
 #define USE_SECONDS 3600
@@ -25,17 +23,17 @@
 struct Store {
     char *folder;
     size_t shelf_limit;
-    GChecksum *build; /* has taken in the program's identity */
-    unsigned grown;   /* a bit for each shelf */
+    struct iovec build; /* the program's identity */
+    unsigned grown;     /* a bit for each shelf */
 };
 
-static bool add_build_id(const char *notes, size_t size, GChecksum *sum)
+static bool find_build_id(const char *notes, size_t size, struct iovec *out)
 {
     for (size_t offset = 0; offset + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const void *)(notes + offset);
         size_t body = offset + sizeof *note + ((note->n_namesz + 3) & ~3U);
         if (note->n_type == NT_GNU_BUILD_ID) {
-            g_checksum_update(sum, (const guchar *)notes + body, note->n_descsz);
+            *out = (struct iovec){(char *)notes + body, note->n_descsz};
             return true;
         }
         offset = body + ((note->n_descsz + 3) & ~3U);
@@ -45,12 +43,12 @@ static bool add_build_id(const char *notes, size_t size, GChecksum *sum)
 
 /* The linker's build id covers the lowerings and the grammars, and nobody can forget to raise it.
  * The first object is the program itself; any answer but 0 ends the search there. */
-static int identify_program(struct dl_phdr_info *program, G_GNUC_UNUSED size_t size, void *sum)
+static int identify_program(struct dl_phdr_info *program, G_GNUC_UNUSED size_t size, void *out)
 {
     for (unsigned i = 0; i < program->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
         const char *start = (const char *)(program->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type == PT_NOTE && add_build_id(start, segment->p_memsz, sum)) {
+        if (segment->p_type == PT_NOTE && find_build_id(start, segment->p_memsz, out)) {
             return 1;
         }
     }
@@ -59,12 +57,12 @@ static int identify_program(struct dl_phdr_info *program, G_GNUC_UNUSED size_t s
 
 Store *store_new(const char *folder, size_t size_limit)
 {
-    g_autoptr(GChecksum) build = g_checksum_new(G_CHECKSUM_SHA512);
-    if (!folder || dl_iterate_phdr(identify_program, build) != 1) {
+    struct iovec build = {0};
+    if (!folder || dl_iterate_phdr(identify_program, &build) != 1) {
         return NULL;
     }
     Store *store = g_new(Store, 1);
-    *store = (Store){g_strdup(folder), size_limit / SHELVES, g_steal_pointer(&build)};
+    *store = (Store){g_strdup(folder), size_limit / SHELVES, build};
     return store;
 }
 
@@ -73,10 +71,9 @@ char *store_key(const Store *store, const char *label, const void *data, size_t 
     if (!store) {
         return NULL;
     }
-    g_autoptr(GChecksum) sum = g_checksum_copy(store->build);
-    g_checksum_update(sum, (const guchar *)label, (gssize)strlen(label) + 1);
-    g_checksum_update(sum, data, (gssize)length);
-    return g_strndup(g_checksum_get_string(sum), KEY_DIGITS);
+    struct iovec parts[] = {
+        store->build, {(char *)label, strlen(label) + 1}, {(void *)data, length}};
+    return digest(parts, G_N_ELEMENTS(parts));
 }
 
 static char *entry_path(const Store *store, const char *key)
@@ -187,7 +184,7 @@ static GArray *list_shelf(const char *shelf)
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(shelf, name, NULL);
         struct stat status;
-        if (strspn(name, "0123456789abcdef") == KEY_DIGITS - 1 && lstat(path, &status) == 0) {
+        if (strspn(name, "0123456789abcdef") == DIGEST_DIGITS - 1 && lstat(path, &status) == 0) {
             size_t size = MAX(status.st_size, status.st_blocks * 512);
             Stored entry = {g_steal_pointer(&path), size, status.st_mtime};
             g_array_append_val(entries, entry);
@@ -221,7 +218,6 @@ void store_free(Store *store)
             trim_shelf(store, shelf);
         }
     }
-    g_checksum_free(store->build);
     g_free(store->folder);
     g_free(store);
 }

@@ -240,9 +240,8 @@ static uint32_t find_rivals(const CallSite *site, Symbol *function, Symbol **riv
 {
     Program *program = site->program;
     FileId file = program->routines[site->caller].file;
-    const GPtrArray *namesakes = table_get(program->namespaces[LANGUAGE_CPP].free, function->name);
     rivals[0] = function;
-    if (program->units[function->site.file].family != LANGUAGE_CPP || list_length(namesakes) < 2 ||
+    if (!function->has_namesake || program->units[function->site.file].family != LANGUAGE_CPP ||
         !(function->owner->flags & SYMBOL_MODULE) || (function->flags & SYMBOL_PRIVATE) ||
         (site_op(site)->kind == OP_CALL && function->site.file == file &&
          calls_can_take(site, function))) {

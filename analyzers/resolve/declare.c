@@ -11,7 +11,9 @@ static Symbol *declare(Program *program, Symbol *scope, const char *name, Site s
         symbol = symbol_new(program, scope, name, 0);
         symbol->site = site;
         table_put(&scope->members, name, symbol);
-        add_namesake(scope->flags & SYMBOL_MODULE ? &names->free : &names->members, symbol);
+        Symbol *first =
+            add_namesake(scope->flags & SYMBOL_MODULE ? &names->free : &names->members, symbol);
+        first->has_namesake = symbol->has_namesake = first != symbol;
     }
     return symbol;
 }

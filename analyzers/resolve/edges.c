@@ -1,36 +1,69 @@
 /* Keeps the edges sorted both ways, and adds those that only the whole graph can tell. */
 #include "analyzers/resolve/index.h"
 
+#include <stdlib.h>
+
 /* More functions of one name than this are a convention, such as each plug-in's `init`. */
 #define MAX_TWINS 3
 
-static int compare_calls(const void *a, const void *b)
+static inline int compare_calls(const void *a, const void *b)
 {
     const Call *left = a;
     const Call *right = b;
-    const uint32_t keys[][2] = {{left->caller, right->caller},
-                                {left->op, right->op},
-                                {left->callee, right->callee},
-                                {left->kind, right->kind}};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i][0] != keys[i][1]) {
-            return keys[i][0] < keys[i][1] ? -1 : 1;
-        }
+    if (left->caller != right->caller) {
+        return left->caller < right->caller ? -1 : 1;
     }
-    return 0;
+    if (left->op != right->op) {
+        return left->op < right->op ? -1 : 1;
+    }
+    if (left->callee != right->callee) {
+        return left->callee < right->callee ? -1 : 1;
+    }
+    return (int)left->kind - (int)right->kind;
 }
 
-static void sort_and_deduplicate(GArray *calls)
+static void sort_unless_sorted(Call *calls, uint32_t count)
 {
-    g_array_sort(calls, compare_calls);
-    Call *all = (Call *)calls->data;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < calls->len; i++) {
-        if (kept == 0 || compare_calls(&all[kept - 1], &all[i]) != 0) {
-            all[kept++] = all[i];
+    for (uint32_t i = 1; i < count; i++) {
+        if (compare_calls(&calls[i - 1], &calls[i]) > 0) {
+            qsort(calls, count, sizeof *calls, compare_calls);
+            return;
         }
     }
-    g_array_set_size(calls, kept);
+}
+
+/* A counting sort by caller, after which most groups are in order already. */
+static Call *sorted_calls(const Program *program)
+{
+    const Call *calls = (const Call *)program->calls->data;
+    g_autofree uint32_t *next = g_new0(uint32_t, program->routine_count + 1);
+    for (uint32_t i = 0; i < program->calls->len; i++) {
+        next[calls[i].caller + 1]++;
+    }
+    for (FunctionId id = 0; id < program->routine_count; id++) {
+        next[id + 1] += next[id];
+    }
+    Call *sorted = g_new(Call, program->calls->len + 1);
+    for (uint32_t i = 0; i < program->calls->len; i++) {
+        sorted[next[calls[i].caller]++] = calls[i];
+    }
+    for (uint32_t id = 0, start = 0; id < program->routine_count; start = next[id++]) {
+        sort_unless_sorted(sorted + start, next[id] - start);
+    }
+    return sorted;
+}
+
+static void sort_and_deduplicate(Program *program)
+{
+    g_autofree Call *sorted = sorted_calls(program);
+    Call *all = (Call *)program->calls->data;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < program->calls->len; i++) {
+        if (kept == 0 || compare_calls(&all[kept - 1], &sorted[i]) != 0) {
+            all[kept++] = sorted[i];
+        }
+    }
+    g_array_set_size(program->calls, kept);
 }
 
 void edges_index(Program *program)
@@ -39,7 +72,7 @@ void edges_index(Program *program)
         program->calls_start[program->routine_count] == program->calls->len) {
         return;
     }
-    sort_and_deduplicate(program->calls);
+    sort_and_deduplicate(program);
     const Call *calls = (const Call *)program->calls->data;
     uint32_t count = program->calls->len;
     g_free(program->calls_start);
@@ -104,7 +137,8 @@ void edges_share_among_twins(Program *program)
 {
     for (FunctionId id = 0; id < program->routine_count; id++) {
         const Routine *routine = &program->routines[id];
-        if (!routine->symbol || routine->owner || (routine->symbol->flags & SYMBOL_PRIVATE) ||
+        if (!routine->symbol || !routine->symbol->has_namesake || routine->owner ||
+            (routine->symbol->flags & SYMBOL_PRIVATE) ||
             program->units[routine->file].facts->language != LANGUAGE_C) {
             continue;
         }

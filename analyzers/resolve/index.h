@@ -45,8 +45,9 @@ typedef enum {
 struct Symbol {
     const char *name;
     Symbol *owner;
-    uint32_t flags; /* SymbolFlags */
-    Site site;      /* for a module, the file that holds its own code, or NONE */
+    uint32_t flags;    /* SymbolFlags */
+    bool has_namesake; /* among the names of modules, or among those of types */
+    Site site;         /* for a module, the file that holds its own code, or NONE */
 
     FunctionId function;  /* the first of its overloads */
     GPtrArray *overrides; /* of Symbol *: the methods that stand in for this one */
@@ -216,8 +217,8 @@ bool symbol_is_a(const Symbol *type, const Symbol *base);
 void table_put(GHashTable **table, const char *key, const void *value);
 void list_add(GPtrArray **list, void *item);
 
-/* Appends `symbol` to the list that `table` keeps under its name. */
-void add_namesake(GHashTable **table, Symbol *symbol);
+/* Appends `symbol` to the list that `table` keeps under its name. Returns the first there. */
+Symbol *add_namesake(GHashTable **table, Symbol *symbol);
 
 /* idioms.c: the keys of rules/types.yml. */
 

@@ -179,6 +179,9 @@ static Symbol *find_by_wildcard(Program *program, FileId file, const char *name,
 
 static Symbol *find_in_c(Program *program, FileId file, const char *name, bool as_type)
 {
+    if (!table_get(program->namespaces[LANGUAGE_CPP].free, name)) {
+        return as_type ? NULL : table_get(program->exports, name);
+    }
     uint32_t flags = as_type ? ANY_TYPE : ANY_VALUE;
     Symbol *own = table_get(program->units[file].home->members, name);
     Symbol *rivals[MAX_RIVALS];
@@ -214,13 +217,9 @@ static Symbol *find_macro(Program *program, FileId file, const char *name)
                : NULL;
 }
 
-static Symbol *search_global(Program *program, FileId file, const char *name, bool as_type,
-                             int depth)
+static Symbol *search_global(Program *program, FileId file, const char *name, int depth)
 {
     const Unit *unit = &program->units[file];
-    if (unit->family == LANGUAGE_CPP) {
-        return find_in_c(program, file, name, as_type);
-    }
     Symbol *found = table_get(unit->home->members, name);
     const Import *import = table_get(unit->imports, name);
     /* `const fs = require("fs")` is both a variable and an import. */
@@ -245,13 +244,20 @@ static Symbol *find_global(Program *program, FileId file, const char *name, bool
     if (found) {
         return found;
     }
+    if (unit->family == LANGUAGE_CPP && depth <= MAX_DEPTH) {
+        found = find_in_c(program, file, name, as_type);
+        bool is_named_so = found && g_str_equal(found->name, name);
+        Symbol *namer = is_named_so ? found : symbol_outside(program, file, name);
+        table_put(known, namer->name, found ? found : namer);
+        return found ? found : namer;
+    }
     /* Imports can form a circle, which ends at this provisional answer. */
     Symbol *outside = symbol_outside(program, file, name);
     if (depth > MAX_DEPTH) {
         return outside;
     }
     table_put(known, outside->name, outside);
-    found = search_global(program, file, name, as_type, depth);
+    found = search_global(program, file, name, depth);
     if (found) {
         table_put(known, outside->name, found);
     }

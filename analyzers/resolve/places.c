@@ -255,10 +255,9 @@ static const Meaning *resolve(Walk *walk, PlaceId id, int depth)
     return meaning;
 }
 
-const Meaning *place_meaning(Walk *walk, PlaceId place)
+const Meaning *place_resolve(Walk *walk, PlaceId place)
 {
-    static const Meaning nothing;
-    return place == NONE ? &nothing : resolve(walk, place, 0);
+    return resolve(walk, place, 0);
 }
 
 void place_learn(Walk *walk, PlaceId place, const Shape *shape)

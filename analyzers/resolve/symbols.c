@@ -89,7 +89,7 @@ void list_add(GPtrArray **list, void *item)
     g_ptr_array_add(*list, item);
 }
 
-void add_namesake(GHashTable **table, Symbol *symbol)
+Symbol *add_namesake(GHashTable **table, Symbol *symbol)
 {
     if (!*table) {
         *table =
@@ -101,4 +101,5 @@ void add_namesake(GHashTable **table, Symbol *symbol)
         g_hash_table_insert(*table, (void *)symbol->name, namesakes);
     }
     g_ptr_array_add(namesakes, symbol);
+    return namesakes->pdata[0];
 }

@@ -26,8 +26,8 @@ typedef struct {
     Meaning *meanings; /* by the function's places */
 } Walk;
 
-/* Worked out on first use. A place that is NONE has an empty meaning. */
-const Meaning *place_meaning(Walk *walk, PlaceId place);
+/* For place_meaning(). */
+const Meaning *place_resolve(Walk *walk, PlaceId place);
 
 /* Gives a place that has none the type of a value assigned to it. */
 void place_learn(Walk *walk, PlaceId place, const Shape *shape);
@@ -50,6 +50,16 @@ static inline const Place *place_at(const Walk *walk, PlaceId place)
 static inline Meaning *meaning_at(const Walk *walk, PlaceId place)
 {
     return &walk->meanings[place - walk->function->places.first];
+}
+
+/* Worked out on first use. A place that is NONE has an empty meaning. */
+static inline const Meaning *place_meaning(Walk *walk, PlaceId place)
+{
+    static const Meaning nothing = {0};
+    if (place == NONE) {
+        return &nothing;
+    }
+    return meaning_at(walk, place)->known ? meaning_at(walk, place) : place_resolve(walk, place);
 }
 
 /* The field that a place is, or is a window on. */

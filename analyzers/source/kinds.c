@@ -47,7 +47,7 @@ static GRegex *read_markers(const Yaml *list)
     g_auto(GStrv) markers = yaml_to_strings(list, NULL);
     g_autofree char *any = g_strjoinv("|", markers);
     g_autofree char *expression = g_strdup_printf("^[^\\w\\n@]*+(?:%s)", any);
-    return compile(expression, G_REGEX_CASELESS);
+    return compile(expression, G_REGEX_CASELESS | G_REGEX_OPTIMIZE);
 }
 
 static RoleRule read_rule(const Yaml *node)

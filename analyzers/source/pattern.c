@@ -5,7 +5,8 @@
 #include "analyzers/source.h"
 
 typedef struct {
-    GStrv parts; /* between slashes; "**" stands for any number of folders */
+    GStrv parts;  /* between slashes; "**" stands for any number of folders */
+    char *needle; /* text that every matching path holds */
     bool negated;
     bool folders_only;
 } Pattern;
@@ -106,6 +107,22 @@ static size_t pattern_match(const Pattern *pattern, const char *path)
     return 0;
 }
 
+/* The longest plain run ahead of any set or escape. */
+static char *find_needle(const char *glob)
+{
+    const char *best = glob;
+    size_t best_length = 0;
+    for (const char *at = glob; *at && !strchr("[\\", *at);) {
+        size_t length = strcspn(at, "*?/[\\");
+        if (length > best_length) {
+            best = at;
+            best_length = length;
+        }
+        at += MAX(length, 1);
+    }
+    return g_strndup(best, best_length);
+}
+
 static Pattern pattern_parse(const char *text)
 {
     Pattern pattern = {.negated = *text == '!'};
@@ -119,6 +136,7 @@ static Pattern pattern_parse(const char *text)
         g_string_prepend(glob, "**/");
     }
     pattern.parts = g_strsplit(glob->str + (glob->str[0] == '/'), "/", -1);
+    pattern.needle = find_needle(glob->str);
     return pattern;
 }
 
@@ -140,6 +158,7 @@ void patterns_free(Patterns *patterns)
     }
     for (size_t i = 0; i < patterns->count; i++) {
         g_strfreev(patterns->at[i].parts);
+        g_free(patterns->at[i].needle);
     }
     g_free(patterns->at);
     g_free(patterns);
@@ -149,7 +168,8 @@ size_t patterns_match(const Patterns *patterns, const char *path)
 {
     size_t shortest = 0;
     for (size_t i = 0; i < patterns->count; i++) {
-        size_t length = pattern_match(&patterns->at[i], path);
+        size_t length =
+            strstr(path, patterns->at[i].needle) ? pattern_match(&patterns->at[i], path) : 0;
         if (length > 0 && patterns->at[i].negated) {
             shortest = 0;
         } else if (length > 0 && (shortest == 0 || length < shortest)) {

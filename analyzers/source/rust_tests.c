@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzers/parallel.h"
 #include "analyzers/source/tree.h"
 
 /* At the left margin only: inside another module the file would lie elsewhere. */
@@ -95,15 +96,33 @@ static void search_file(const SourceTree *tree, FileId parent, const GRegex *reg
     }
 }
 
+typedef struct {
+    const SourceTree *tree;
+    const GRegex *regex;
+    GArray **found; /* by the FileId of the parent */
+} Search;
+
+static void search_if_rust(uint32_t id, void *data)
+{
+    const Search *search = data;
+    const SourceFile *file = source_tree_file(search->tree, id);
+    if (file->language == LANGUAGE_RUST && !file->skipped && g_str_has_suffix(file->path, ".rs")) {
+        search->found[id] = g_array_new(false, false, sizeof(FileId));
+        search_file(search->tree, id, search->regex, search->found[id]);
+    }
+}
+
 GArray *rust_tests_find(const SourceTree *tree)
 {
-    GArray *tests = g_array_new(false, false, sizeof(FileId));
+    uint32_t count = source_tree_count(tree);
     g_autoptr(GRegex) regex = g_regex_new(DECLARATION, G_REGEX_ANCHORED | G_REGEX_RAW, 0, NULL);
-    for (FileId id = 0; id < source_tree_count(tree); id++) {
-        const SourceFile *file = source_tree_file(tree, id);
-        if (file->language == LANGUAGE_RUST && !file->skipped &&
-            g_str_has_suffix(file->path, ".rs")) {
-            search_file(tree, id, regex, tests);
+    g_autofree GArray **found = g_new0(GArray *, count);
+    parallel_for(count, search_if_rust, &(Search){tree, regex, found});
+    GArray *tests = g_array_new(false, false, sizeof(FileId));
+    for (FileId id = 0; id < count; id++) {
+        if (found[id]) {
+            g_array_append_vals(tests, found[id]->data, found[id]->len);
+            g_array_unref(found[id]);
         }
     }
     return tests;
