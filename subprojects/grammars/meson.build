@@ -33,21 +33,29 @@ parts = {
 # Assertions stay on: they turn a scanner's buffer overflow into the clean death of a worker.
 flags = ['-w', '-O2', '-g0', '-fno-sanitize=all', '-UNDEBUG', '-D_POSIX_C_SOURCE=200112L',
          '-D_DEFAULT_SOURCE', '-fno-semantic-interposition', '-I' + runtime / 'include']
-tuning = ['-include', meson.current_source_dir() / 'lexer.h']
+# gcc would clear each small node with `rep stos`, which is slow to start.
+inner_loops = meson.get_compiler('c').get_supported_arguments(
+  '-O3', '-ftls-model=initial-exec', '-mstringop-strategy=unrolled_loop',
+  '--param=inline-unit-growth=200', '--param=max-inline-insns-auto=200')
+tuning = {
+  'lib.c': ['-include', meson.current_source_dir() / 'tune_runtime.h', inner_loops],
+  'parser.c': ['-include', meson.current_source_dir() / 'tune_lexer.h'],
+  'scanner.c': [],
+}
 libraries = []
 stock = [] # as their makers ship them, for the benchmark's bare parse
 foreach name, part : parts
-  sources = []
+  own = flags + ['-I' + part[0]]
   foreach file : part
     if file.endswith('.c')
       # meson lists no source from outside a subproject, so a one-line file includes each.
-      sources += configure_file(input: 'include.c.in', output: name + '-' + file,
-                                configuration: {'FILE': file})
+      source = configure_file(input: 'include.c.in', output: name + '-' + file,
+                              configuration: {'FILE': file})
+      libraries += static_library(name + '-' + file, source, c_args: own + tuning[file])
+      stock += static_library('stock-' + name + '-' + file, source, c_args: own,
+                              build_by_default: false)
     endif
   endforeach
-  own = flags + ['-I' + part[0]]
-  libraries += static_library('ts-' + name, sources, c_args: own + (name == 'runtime' ? [] : tuning))
-  stock += static_library('stock-' + name, sources, c_args: own, build_by_default: false)
 endforeach
 
 grammars_dep = declare_dependency(link_with: libraries,
