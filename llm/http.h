@@ -4,9 +4,6 @@
 
 #include "llm/handle.h"
 
-/* Prepares libcurl. Call it before any thread may send. */
-bool llm_http_start(GError **error);
-
 /* The document, or as much of it as came if `fault` is set. NULL if no reply began, and so nothing
- * was charged. It ends early when llm_ticket_check() fails. */
+ * was charged. It ends early when llm_ticket_check() fails. Needs libcurl_load(). */
 cJSON *llm_http_send(const LlmModel *model, const LlmTurn *turn, const char *body, LlmFault *fault);

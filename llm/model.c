@@ -8,7 +8,7 @@
 #include "llm/cache.h"
 #include "llm/command.h"
 #include "llm/handle.h"
-#include "llm/http.h"
+#include "llm/libcurl.h"
 
 #define BYTES_PER_TOKEN 3
 #define PROMPT_SHARE 0.75 /* of what the reply leaves; the rest is for look-ups */
@@ -59,7 +59,7 @@ static bool find_server(LlmModel *model, const Yaml *catalogue, const LlmOptions
         .allow_http = model->network.allow_http,
     };
     model->endpoint = llm_endpoint_new(&wanted, error);
-    return model->endpoint && llm_http_start(error);
+    return model->endpoint && libcurl_load(error);
 }
 
 static bool find_command(LlmModel *model, const LlmOptions *options, GError **error)

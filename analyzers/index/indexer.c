@@ -13,7 +13,7 @@
 #include "base/file.h"
 
 /* lower_source() keeps to tighter limits of its own. These are for a parser that ignores them. */
-static const WorkLimits LIMITS = {.memory = 2048 * MIB, .seconds = 30};
+static const WorkLimits LIMITS = {.memory = 2048 * MIB, .seconds = 30, .is_frugal = true};
 
 enum {
     QUESTION_LANGUAGE,

@@ -17,9 +17,17 @@
 #define STALL_SECONDS 5
 #define WALL_CLOCK_FACTOR 20
 
+/* A question of fewer bytes leaves nothing behind that is worth a new worker. */
+#define SMALL_QUESTION 30000
+
+typedef struct {
+    Worker worker;  /* a pid of 0: started when it is next needed */
+    size_t largest; /* of its questions */
+} Seat;
+
 struct Workers {
     Nursery *nursery;
-    Worker *seats; /* a pid of 0: started when it is next needed */
+    Seat *seats;
     unsigned seat_count;
     GAsyncQueue *free_seats;
 };
@@ -98,7 +106,7 @@ Workers *workers_new(void (*serve)(int socket), GError **error)
     }
     unsigned count = parallel_width();
     Workers *workers = g_new(Workers, 1);
-    *workers = (Workers){nursery, g_new0(Worker, count), count, g_async_queue_new()};
+    *workers = (Workers){nursery, g_new0(Seat, count), count, g_async_queue_new()};
     for (unsigned i = 0; i < count; i++) {
         g_async_queue_push(workers->free_seats, &workers->seats[i]);
     }
@@ -115,7 +123,7 @@ static int stop_worker(Workers *workers, Worker *worker)
 void workers_rest(Workers *workers)
 {
     for (unsigned i = 0; i < workers->seat_count; i++) {
-        stop_worker(workers, &workers->seats[i]);
+        stop_worker(workers, &workers->seats[i].worker);
     }
 }
 
@@ -174,12 +182,28 @@ static GBytes *ask_worker(Workers *workers, Worker *worker, const char *const *q
     return g_steal_pointer(&answer);
 }
 
+static void replace_if_bloated(Workers *workers, Seat *seat, const char *const *question)
+{
+    size_t size = 0;
+    for (; *question; question++) {
+        size += strlen(*question);
+    }
+    if (seat->largest > MAX(2 * size, SMALL_QUESTION)) {
+        stop_worker(workers, &seat->worker);
+    }
+    seat->largest = seat->worker.pid ? MAX(seat->largest, size) : size;
+}
+
 GBytes *workers_ask(Workers *workers, const char *const *question, WorkLimits limits,
                     GError **error)
 {
-    Worker *worker = g_async_queue_pop(workers->free_seats);
+    Seat *seat = g_async_queue_pop(workers->free_seats);
+    if (limits.is_frugal) {
+        replace_if_bloated(workers, seat, question);
+    }
+    Worker *worker = &seat->worker;
     bool running = worker->pid || start_worker(workers, worker, error);
     GBytes *answer = running ? ask_worker(workers, worker, question, limits, error) : NULL;
-    g_async_queue_push_front(workers->free_seats, worker);
+    g_async_queue_push_front(workers->free_seats, seat);
     return answer;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct Workers Workers;
 
@@ -11,6 +12,9 @@ typedef struct {
     /* Of processor time, so that a busy machine gives up no sooner than an idle one. The clock on
      * the wall ends only a worker that has all but stopped running. */
     unsigned seconds;
+    /* A worker keeps the memory that its largest question took. If this is set, one that has had
+     * a far larger question is first replaced, which suits a worker that starts at no cost. */
+    bool is_frugal;
 } WorkLimits;
 
 /* Each worker runs `serve`, which is to reach wire_serve(). This forks, so no other thread may be
