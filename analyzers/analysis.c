@@ -10,7 +10,6 @@
 #include "analyzers/lang/lower.h"
 #include "analyzers/look/shelf.h"
 #include "analyzers/parallel.h"
-#include "analyzers/source/pattern.h"
 #include "analyzers/source/tree.h"
 #include "base/error.h"
 
@@ -27,17 +26,13 @@ static void warn(Analysis *analysis, const char *warning)
     }
 }
 
-/* Not those that libclang may change. */
-static void borrow_facts(Analysis *analysis, const AnalysisOptions *options)
+static void borrow_facts(Analysis *analysis, const Analysis *twin)
 {
-    g_autoptr(Patterns) clang_scope = patterns_new(options->clang_scope);
     for (FileId id = 0; id < analysis->facts->len; id++) {
-        const SourceFile *file = source_tree_file(analysis->tree, id);
-        FileId same = file->skipped ? NONE : source_tree_in_twin(analysis->tree, id);
-        bool may_change = options->use_clang && language_is_c_family(file->language) &&
-                          (!options->clang_scope || patterns_match(clang_scope, file->path));
-        if (same != NONE && !may_change) {
-            analysis->facts->pdata[id] = options->twin->facts->pdata[same];
+        FileId same = source_tree_in_twin(analysis->tree, id);
+        if (same != NONE && twin->facts->pdata[same] &&
+            !source_tree_file(analysis->tree, id)->skipped) {
+            analysis->facts->pdata[id] = facts_copy(twin->facts->pdata[same]);
             source_tree_pin_like_twin(analysis->tree, id);
         }
     }
@@ -56,12 +51,12 @@ static bool find_facts(Analysis *analysis, const AnalysisOptions *options, GErro
         analysis->clang = clang_new(analysis->tree, &no_clang);
     }
     warn(analysis, no_clang ? no_clang->message : NULL);
-    analysis->facts = g_ptr_array_new();
+    analysis->facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
     g_ptr_array_set_size(analysis->facts, (int)source_tree_count(analysis->tree));
     if (options->twin) {
-        borrow_facts(analysis, options);
+        borrow_facts(analysis, options->twin);
     }
-    analysis->own_facts = indexer_run(analysis->indexer, analysis->facts);
+    indexer_run(analysis->indexer, analysis->facts);
     return true;
 }
 
@@ -168,9 +163,8 @@ void analysis_free(Analysis *analysis)
     if (leaks_are_checked()) {
         g_clear_pointer(&analysis->flows, flows_free);
         g_clear_pointer(&analysis->program, program_free);
-        g_clear_pointer(&analysis->own_facts, g_ptr_array_unref);
+        g_clear_pointer(&analysis->facts, g_ptr_array_unref);
     }
-    g_clear_pointer(&analysis->facts, g_ptr_array_unref);
     g_clear_pointer(&analysis->short_list, g_array_unref);
     g_free(analysis->cache_dir);
     clang_free(analysis->clang);

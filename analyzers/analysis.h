@@ -22,8 +22,8 @@ typedef struct {
      * or what a change touches. NULL: all. */
     const char *const *clang_scope;
     const char *compile_commands; /* NULL: look for one */
-    /* The analysis, under these same options, of another version of the tree (see
-     * TreeOptions.twin), which lends the facts that the two share; or NULL. Must outlive this. */
+    /* An analysis of another version of the tree (see TreeOptions.twin) that is not linked yet, and
+     * lends the facts that the two share; or NULL. Must outlive this one. */
     const Analysis *twin;
 } AnalysisOptions;
 
@@ -41,7 +41,6 @@ struct Analysis {
     Commits *commits;    /* NULL if history is not used */
 
     /* Private. */
-    GPtrArray *own_facts; /* those that are not the twin's */
     struct Store *store;
     struct Indexer *indexer;
     struct Clang *clang; /* NULL if it is not used */

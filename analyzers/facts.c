@@ -13,6 +13,11 @@ void facts_free(Facts *facts)
     if (!facts) {
         return;
     }
+    if (facts->block) {
+        g_bytes_unref(facts->block);
+        g_free(facts);
+        return;
+    }
     g_free(facts->strings.at);
     g_free(facts->lines.at);
     g_free(facts->functions.at);

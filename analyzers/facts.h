@@ -269,9 +269,11 @@ typedef struct {
     FACTS_ARRAY(Definition) definitions;
     FACTS_ARRAY(Import) imports;
     FACTS_ARRAY(Region) regions;
+    /* Holds all the arrays, which may then be shared and must not be changed. If it is NULL, each
+     * array is one g_malloc() block. */
+    GBytes *block;
 } Facts;
 
-/* Each array is one g_malloc() block. */
 void facts_free(Facts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)
 

@@ -143,7 +143,7 @@ static int compare_files(const void *left, const void *right)
 }
 
 /* GLib's sort is stable, so equal scores stay in the order of their paths. */
-static void rank_files(Ranking *ranking)
+static void rank_files(Ranking *ranking, const bool *only)
 {
     uint32_t count = source_tree_count(ranking->survey->analysis->tree);
     ranking->files = g_array_new(false, false, sizeof(RankedFile));
@@ -151,7 +151,7 @@ static void rank_files(Ranking *ranking)
     ranking->positions = g_new(uint32_t, count);
     for (FileId file = 0; file < count; file++) {
         ranking->positions[file] = NONE;
-        if (ranking->survey->files[file]) {
+        if (ranking->survey->files[file] && (!only || only[file])) {
             RankedFile ranked = rank_file(ranking, file);
             g_array_append_val(ranking->files, ranked);
         }
@@ -162,9 +162,9 @@ static void rank_files(Ranking *ranking)
     }
 }
 
-static void fill_survey(Survey *survey, const Steer *steer)
+static void fill_survey(Survey *survey, const Steer *steer, const bool *only)
 {
-    code_survey(survey);
+    code_survey(survey, only);
     if (survey->analysis->commits) {
         history_survey(survey);
     }
@@ -174,13 +174,13 @@ static void fill_survey(Survey *survey, const Steer *steer)
     }
 }
 
-Ranking *ranking_new(const Analysis *analysis, const Steer *steer)
+Ranking *ranking_new(const Analysis *analysis, const Steer *steer, const bool *only)
 {
     Ranking *ranking = g_new0(Ranking, 1);
     ranking->scheme = scheme_new();
     ranking->survey = survey_new(analysis, ranking->scheme);
-    fill_survey(ranking->survey, steer);
-    rank_files(ranking);
+    fill_survey(ranking->survey, steer, only);
+    rank_files(ranking, only);
     return ranking;
 }
 

@@ -26,8 +26,8 @@ typedef struct {
 typedef struct Ranking Ranking;
 
 /* The same tree and history give the same ranking. `analysis` must outlive it; `steer` may be NULL.
- */
-Ranking *ranking_new(const Analysis *analysis, const Steer *steer);
+ * `only` may be NULL too, or tell by FileId which files to rank; they get their usual scores. */
+Ranking *ranking_new(const Analysis *analysis, const Steer *steer, const bool *only);
 void ranking_free(Ranking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)
 

@@ -113,6 +113,9 @@ typedef struct Pattern {
  * import or a syntax is its whole text. */
 const Pattern *rules_find(const Rules *rules, Subject subject, const char *name);
 
+/* A bit for each Subject that has a pattern which ends in `name`. */
+uint32_t rules_subjects(const Rules *rules, const char *name);
+
 /* The bit in Rule.languages for a name such as "rust"; 0 if there is none. */
 uint32_t rule_language(const char *name);
 

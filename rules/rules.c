@@ -18,6 +18,7 @@ struct Rules {
     GPtrArray *rows;                  /* of Rule * */
     GPtrArray *patterns;              /* of Pattern * */
     GHashTable *index[SUBJECT_COUNT]; /* last name -> the newest Pattern */
+    GHashTable *subjects;             /* last name -> a bit for each Subject whose index has it */
 };
 
 /* "Ring::pop" and "Ring.pop" are one name. */
@@ -81,6 +82,8 @@ static bool add_pattern(Rules *rules, const Rule *rule, const char *text, const 
     pattern->rule = rule;
     pattern->next = rules_find(rules, rule->subject, name);
     g_hash_table_insert(rules->index[rule->subject], name, pattern);
+    g_hash_table_insert(rules->subjects, name,
+                        GUINT_TO_POINTER(rules_subjects(rules, name) | 1U << rule->subject));
     return true;
 }
 
@@ -206,6 +209,7 @@ Rules *rules_new(const Yaml *project, GError **error)
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         rules->index[subject] = g_hash_table_new(g_str_hash, g_str_equal);
     }
+    rules->subjects = g_hash_table_new(g_str_hash, g_str_equal);
     rules->classes = classes_new(error);
     bool valid = rules->classes && add_built_in_packs(rules, error) &&
                  add_pack(rules, project, false, error);
@@ -220,6 +224,7 @@ void rules_free(Rules *rules)
     for (Subject subject = 0; subject < SUBJECT_COUNT; subject++) {
         g_hash_table_unref(rules->index[subject]);
     }
+    g_hash_table_unref(rules->subjects);
     g_ptr_array_unref(rules->patterns);
     g_ptr_array_unref(rules->rows);
     g_string_chunk_free(rules->texts);
@@ -245,4 +250,9 @@ ClassSet rules_text_classes(const Rules *rules)
 const Pattern *rules_find(const Rules *rules, Subject subject, const char *name)
 {
     return g_hash_table_lookup(rules->index[subject], name);
+}
+
+uint32_t rules_subjects(const Rules *rules, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(rules->subjects, name));
 }

@@ -184,9 +184,9 @@ const char *map_system_name(const Map *map)
     return map->config->name ? map->config->name : components_project(map->components);
 }
 
-void map_rank(Map *map)
+void map_rank(Map *map, const bool *only)
 {
-    map->ranking = ranking_new(map->analysis, map->steer);
+    map->ranking = ranking_new(map->analysis, map->steer, only);
     for (uint32_t i = 0; i < ranking_count(map->ranking); i++) {
         const RankedFile *ranked = ranking_get(map->ranking, i);
         const char *path = source_tree_file(map->analysis->tree, ranked->file)->path;
@@ -274,7 +274,7 @@ bool map_build(Map *map, GError **error)
     if (!map_analyse(map, error)) {
         return false;
     }
-    map_rank(map);
+    map_rank(map, NULL);
     map_select(map);
     map_shard(map);
     progress_phase("Map", "%u file%s mapped, %u selected", map->files->len, plural(map->files->len),

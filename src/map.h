@@ -59,8 +59,8 @@ void map_adopt(Map *map, Analysis *analysis);
 /* Both, for the root as it is. */
 bool map_analyse(Map *map, GError **error);
 
-/* Fills `files`, with none selected. */
-void map_rank(Map *map);
+/* Fills `files`, with none selected. `only` is as for ranking_new(). */
+void map_rank(Map *map, const bool *only);
 
 /* Selects the pins and the best of the rest, by --top. */
 void map_select(Map *map);

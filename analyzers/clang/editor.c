@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzers/index/packing.h"
+
 struct Editor {
     Facts *facts;
     /* These own the arrays of `facts` meanwhile. */
@@ -41,6 +43,7 @@ static void show_arrays(const Editor *editor)
 
 Editor *editor_new(Facts *facts)
 {
+    facts_unshare(facts);
     Editor *editor = g_new(Editor, 1);
     *editor = (Editor){
         .facts = facts,

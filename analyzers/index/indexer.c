@@ -132,7 +132,7 @@ static GArray *plan_tasks(const SourceTree *tree, const GPtrArray *facts)
     return tasks;
 }
 
-GPtrArray *indexer_run(Indexer *indexer, GPtrArray *facts)
+void indexer_run(Indexer *indexer, GPtrArray *facts)
 {
     SourceTree *tree = indexer->tree;
     g_autoptr(GArray) tasks = plan_tasks(tree, facts);
@@ -140,18 +140,15 @@ GPtrArray *indexer_run(Indexer *indexer, GPtrArray *facts)
     parallel_for_waiting(tasks->len, run_task, &run);
     workers_rest(indexer->parsers);
 
-    GPtrArray *made = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
     for (Task *task = run.tasks; task && task < run.tasks + tasks->len; task++) {
         facts->pdata[task->file] = task->facts;
         if (task->facts) {
-            g_ptr_array_add(made, task->facts);
             tree->entries[task->file].file.language = task->facts->language;
         } else {
             source_tree_fail(tree, task->file, task->error->message);
             g_error_free(task->error);
         }
     }
-    return made;
 }
 
 Facts *indexer_inspect(Indexer *indexer, FileId file, GError **error)

@@ -18,8 +18,8 @@ Indexer *indexer_new(SourceTree *tree, Store *store, GError **error);
 void indexer_free(Indexer *indexer);
 
 /* Fills each empty place of `facts`, by FileId, that stands for product source. A file that fails
- * is marked in the tree. Returns an array that owns the new Facts. */
-GPtrArray *indexer_run(Indexer *indexer, GPtrArray *facts);
+ * is marked in the tree. */
+void indexer_run(Indexer *indexer, GPtrArray *facts);
 
 /* The facts of any text, and of a source file of any role. Both are safe on any thread. */
 Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error);

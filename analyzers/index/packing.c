@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 
-#define EACH_ARRAY(apply)                                                                   \
-    apply(strings) apply(lines) apply(functions) apply(attributes) apply(places) apply(ops) \
-        apply(operands) apply(blocks) apply(edges) apply(definitions) apply(imports)        \
-            apply(regions)
+/* The strings come last, so that the rest stay aligned. */
+#define EACH_ARRAY(apply)                                                                    \
+    apply(lines) apply(functions) apply(attributes) apply(places) apply(ops) apply(operands) \
+        apply(blocks) apply(edges) apply(definitions) apply(imports) apply(regions) apply(strings)
 
 /* The arrays follow, in the order of their counts. */
 typedef struct {
@@ -35,9 +35,8 @@ static char *put(char *to, const void *data, size_t size)
 
 static void *take(const char **from, size_t size)
 {
-    void *copy = g_memdup2(*from, size);
     *from += size;
-    return copy;
+    return size > 0 ? (void *)(*from - size) : NULL;
 }
 
 GBytes *facts_pack(const Facts *facts)
@@ -68,7 +67,8 @@ Facts *facts_unpack(GBytes *packed, size_t text_length, GError **error)
         return NULL;
     }
     g_autoptr(Facts) facts = g_new(Facts, 1);
-    *facts = (Facts){header.language, header.flags, header.package, header.doc};
+    *facts = (Facts){header.language, header.flags, header.package, header.doc,
+                     .block = g_bytes_ref(packed)};
 #define TAKE(array)                    \
     facts->array.count = header.array; \
     facts->array.at = take(&from, header.array * sizeof *facts->array.at);
@@ -77,12 +77,29 @@ Facts *facts_unpack(GBytes *packed, size_t text_length, GError **error)
     return facts_validate(facts, text_length, error) ? g_steal_pointer(&facts) : NULL;
 }
 
+static void copy_arrays(Facts *facts)
+{
+#define COPY(array) \
+    facts->array.at = g_memdup2(facts->array.at, facts->array.count * sizeof *facts->array.at);
+    EACH_ARRAY(COPY)
+#undef COPY
+}
+
 Facts *facts_copy(const Facts *facts)
 {
     Facts *copy = g_memdup2(facts, sizeof *facts);
-#define COPY(array) \
-    copy->array.at = g_memdup2(facts->array.at, facts->array.count * sizeof *facts->array.at);
-    EACH_ARRAY(COPY)
-#undef COPY
+    if (copy->block) {
+        g_bytes_ref(copy->block);
+    } else {
+        copy_arrays(copy);
+    }
     return copy;
+}
+
+void facts_unshare(Facts *facts)
+{
+    if (facts->block) {
+        copy_arrays(facts);
+        g_clear_pointer(&facts->block, g_bytes_unref);
+    }
 }

@@ -251,13 +251,14 @@ static void add_size(Survey *survey, FileId file, uint32_t lines)
 typedef struct {
     Survey *survey;
     const Vocabulary *vocabulary;
+    const bool *only;
 } Job;
 
 static void add_file(uint32_t file, void *data)
 {
     const Job *job = data;
     const Facts *facts = program_facts(job->survey->analysis->program, file);
-    if (!facts) {
+    if (!facts || (job->only && !job->only[file])) {
         return;
     }
     add_size(job->survey, file, facts->lines.count);
@@ -266,11 +267,11 @@ static void add_file(uint32_t file, void *data)
     add_functions(job->survey, file, facts);
 }
 
-void code_survey(Survey *survey)
+void code_survey(Survey *survey, const bool *only)
 {
     const Analysis *analysis = survey->analysis;
     g_autoptr(Vocabulary) vocabulary = vocabulary_new(survey->scheme);
-    parallel_for(source_tree_count(analysis->tree), add_file, &(Job){survey, vocabulary});
+    parallel_for(source_tree_count(analysis->tree), add_file, &(Job){survey, vocabulary, only});
     for (uint32_t i = 0; i < flows_count(analysis->flows); i++) {
         add_flow(survey, flows_get(analysis->flows, i));
     }

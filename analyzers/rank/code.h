@@ -3,4 +3,5 @@
 
 #include "analyzers/rank/survey.h"
 
-void code_survey(Survey *survey);
+/* `only` is as for ranking_new(). */
+void code_survey(Survey *survey, const bool *only);

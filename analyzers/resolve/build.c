@@ -72,8 +72,7 @@ static void drop_scaffolding(Program *program)
     g_clear_pointer(&program->passed, g_hash_table_unref);
     for (FileId file = 0; file < program->unit_count; file++) {
         Unit *unit = &program->units[file];
-        g_clear_pointer(&unit->globals[0], g_hash_table_unref);
-        g_clear_pointer(&unit->globals[1], g_hash_table_unref);
+        g_clear_pointer(&unit->globals, g_hash_table_unref);
         g_clear_pointer(&unit->shapes, g_hash_table_unref);
         g_clear_pointer(&unit->wildcards, g_ptr_array_unref);
     }

@@ -80,15 +80,15 @@ typedef struct {
     const char *path;
     LanguageId family; /* C++ stands for C too, and JavaScript for TypeScript */
     Range functions;
-    Symbol *home;           /* holds what the file declares */
-    Symbol *folder;         /* what its relative imports start from */
-    Symbol *first_type;     /* in Java, the class around any nested one */
-    GHashTable *imports;    /* alias -> const Import *; may be NULL */
-    GPtrArray *wildcards;   /* while building: the Symbols whose every name it imports */
-    GHashTable *globals[2]; /* while building: name -> Symbol *, as a value and as a type */
-    GHashTable *shapes;     /* while building: Name -> const Shape * */
-    Symbol **place_types;   /* by PlaceId */
-    FieldId *place_fields;  /* by PlaceId: the field that it is, or is a window on */
+    Symbol *home;          /* holds what the file declares */
+    Symbol *folder;        /* what its relative imports start from */
+    Symbol *first_type;    /* in Java, the class around any nested one */
+    GHashTable *imports;   /* alias -> const Import *; may be NULL */
+    GPtrArray *wildcards;  /* while building: the Symbols whose every name it imports */
+    GHashTable *globals;   /* while building: name -> Symbol *; not for C and C++ */
+    GHashTable *shapes;    /* while building: Name -> const Shape * */
+    Symbol **place_types;  /* by PlaceId */
+    FieldId *place_fields; /* by PlaceId: the field that it is, or is a window on */
 } Unit;
 
 /* What the index adds to a Function. */
@@ -118,6 +118,15 @@ typedef struct {
     FieldUse use;
 } PendingUse;
 
+/* What names_global() said last of a name that falls on this slot. */
+typedef struct {
+    FileId file;
+    Name name;
+    Symbol *symbol;
+} RecentGlobal;
+
+#define RECENT_GLOBALS 1024
+
 /* The names of one family of languages. */
 typedef struct {
     Symbol *root;         /* the module of the top folder */
@@ -146,6 +155,7 @@ struct Program {
     GHashTable *passed; /* while building: an untyped parameter's Place -> the Shape that every call
                            passes, or NULL */
     GArray *pending_uses; /* while building: of PendingUse */
+    RecentGlobal recent_globals[RECENT_GLOBALS];
 
     GArray *calls; /* of Call, sorted by caller and op */
     uint32_t *calls_start;
@@ -279,6 +289,10 @@ Symbol *names_in_crate(Program *program, FileId file, const char *name, uint32_t
  * and writes the first MAX_RIVALS. */
 uint32_t names_linked(Program *program, FileId file, const char *name, uint32_t flags,
                       const char *qualifier, Symbol **out);
+
+/* The same, among the symbols of one name. `namesakes` may be NULL. */
+uint32_t names_nearest(Program *program, FileId file, const GPtrArray *namesakes, uint32_t flags,
+                       const char *qualifier, Symbol **out);
 
 /* Whether one overload of `symbol` is declared as `qualifier::name`. */
 bool names_is_qualified(const Program *program, const Symbol *symbol, const char *qualifier);

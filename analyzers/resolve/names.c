@@ -179,28 +179,27 @@ static Symbol *find_by_wildcard(Program *program, FileId file, const char *name,
 
 static Symbol *find_in_c(Program *program, FileId file, const char *name, bool as_type)
 {
-    if (!table_get(program->namespaces[LANGUAGE_CPP].free, name)) {
-        return as_type ? NULL : table_get(program->exports, name);
-    }
+    const GPtrArray *namesakes = table_get(program->namespaces[LANGUAGE_CPP].free, name);
     uint32_t flags = as_type ? ANY_TYPE : ANY_VALUE;
-    Symbol *own = table_get(program->units[file].home->members, name);
+    Symbol *own =
+        list_length(namesakes) > 1 ? table_get(program->units[file].home->members, name) : NULL;
     Symbol *rivals[MAX_RIVALS];
     /* After `typedef struct ring ring`, the struct is what matters, wherever it is. */
     if (as_type && !(own && (own->flags & SYMBOL_TYPE)) &&
-        names_linked(program, file, name, SYMBOL_TYPE, NULL, rivals)) {
+        names_nearest(program, file, namesakes, SYMBOL_TYPE, NULL, rivals)) {
         return rivals[0];
     }
     if (own && (own->flags & flags)) {
         return own;
     }
-    if (names_linked(program, file, name, flags, NULL, rivals)) {
+    if (names_nearest(program, file, namesakes, flags, NULL, rivals)) {
         return rivals[0];
     }
     if (as_type) {
         return NULL;
     }
     Symbol *export = table_get(program->exports, name);
-    return export ? export : find_in_c(program, file, name, true);
+    return export || !namesakes ? export : find_in_c(program, file, name, true);
 }
 
 /* A Rust macro is seen in all of its crate, and in another that imports it from there. */
@@ -239,17 +238,14 @@ static Symbol *search_global(Program *program, FileId file, const char *name, in
 static Symbol *find_global(Program *program, FileId file, const char *name, bool as_type, int depth)
 {
     Unit *unit = &program->units[file];
-    GHashTable **known = &unit->globals[as_type && unit->family == LANGUAGE_CPP];
+    if (unit->family == LANGUAGE_CPP) {
+        Symbol *linked = depth <= MAX_DEPTH ? find_in_c(program, file, name, as_type) : NULL;
+        return linked ? linked : symbol_outside(program, file, name);
+    }
+    GHashTable **known = &unit->globals;
     Symbol *found = table_get(*known, name);
     if (found) {
         return found;
-    }
-    if (unit->family == LANGUAGE_CPP && depth <= MAX_DEPTH) {
-        found = find_in_c(program, file, name, as_type);
-        bool is_named_so = found && g_str_equal(found->name, name);
-        Symbol *namer = is_named_so ? found : symbol_outside(program, file, name);
-        table_put(known, namer->name, found ? found : namer);
-        return found ? found : namer;
     }
     /* Imports can form a circle, which ends at this provisional answer. */
     Symbol *outside = symbol_outside(program, file, name);

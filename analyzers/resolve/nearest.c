@@ -67,10 +67,9 @@ static uint32_t first_at_or_after(const GPtrArray *symbols, FileId file)
     return low;
 }
 
-uint32_t names_linked(Program *program, FileId file, const char *name, uint32_t flags,
-                      const char *qualifier, Symbol **out)
+uint32_t names_nearest(Program *program, FileId file, const GPtrArray *namesakes, uint32_t flags,
+                       const char *qualifier, Symbol **out)
 {
-    const GPtrArray *namesakes = table_get(program->namespaces[LANGUAGE_CPP].free, name);
     uint32_t middle = first_at_or_after(namesakes, file);
     uint32_t end = MIN(list_length(namesakes), middle + NEIGHBOURS);
     uint32_t count = 0;
@@ -95,6 +94,13 @@ uint32_t names_linked(Program *program, FileId file, const char *name, uint32_t 
         }
     }
     return count;
+}
+
+uint32_t names_linked(Program *program, FileId file, const char *name, uint32_t flags,
+                      const char *qualifier, Symbol **out)
+{
+    const GPtrArray *namesakes = table_get(program->namespaces[LANGUAGE_CPP].free, name);
+    return names_nearest(program, file, namesakes, flags, qualifier, out);
 }
 
 Symbol *names_in_crate(Program *program, FileId file, const char *name, uint32_t flags)

@@ -57,6 +57,18 @@ static bool take_member(Walk *walk, PlaceId place, Symbol *type, const char *nam
     return method || field;
 }
 
+/* Each function has a place of its own for a global, so a file asks for the same few many times. */
+static Symbol *recall_global(Walk *walk, Name name)
+{
+    RecentGlobal *recent = &walk->program->recent_globals[name % RECENT_GLOBALS];
+    if (!recent->symbol || recent->file != walk->file || recent->name != name) {
+        const char *text = facts_text(walk->unit->facts, name);
+        *recent =
+            (RecentGlobal){walk->file, name, names_global(walk->program, walk->file, text, false)};
+    }
+    return recent->symbol;
+}
+
 static void resolve_global(Walk *walk, PlaceId place, const char *name)
 {
     Meaning *meaning = meaning_at(walk, place);
@@ -73,7 +85,7 @@ static void resolve_global(Walk *walk, PlaceId place, const char *name)
             return;
         }
     }
-    take_symbol(walk, place, names_global(walk->program, walk->file, name, false));
+    take_symbol(walk, place, recall_global(walk, place_at(walk, place)->name));
 }
 
 /* After a C++ namespace, or a Rust module written inline. Neither has a Symbol. */

@@ -44,7 +44,7 @@ Names *names_new(const Program *program, const Rules *rules, FileId file)
         .language = rule_language(language_name(facts->language)),
         .imports = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .bases = bases_new(facts),
-        .unmatched = g_new0(uint16_t, facts->strings.count),
+        .subjects = g_new0(uint16_t, facts->strings.count),
         .scratch = g_string_new(NULL),
         .found = g_ptr_array_new(),
     };
@@ -64,7 +64,7 @@ void names_free(Names *names)
 {
     g_hash_table_unref(names->imports);
     g_hash_table_unref(names->bases);
-    g_free(names->unmatched);
+    g_free(names->subjects);
     g_string_free(names->scratch, true);
     g_ptr_array_unref(names->found);
     g_free(names);
@@ -141,22 +141,31 @@ static const Pattern *first_for_language(const Names *names, const Pattern *patt
     return pattern;
 }
 
-G_STATIC_ASSERT(SUBJECT_COUNT <= 16);
+/* Most names are in no rule, and a file repeats them. An imported name may stand for any. */
+static bool may_have_pattern(const Names *names, Subject subject, Name name)
+{
+    G_STATIC_ASSERT(SUBJECT_COUNT < 16);
+    if (!names->subjects[name]) {
+        const char *text = facts_text(names->facts, name);
+        names->subjects[name] = g_hash_table_contains(names->imports, text)
+                                    ? UINT16_MAX
+                                    : rules_subjects(names->rules, text) | 1U << SUBJECT_COUNT;
+    }
+    return names->subjects[name] & 1U << subject;
+}
 
 static const Pattern *patterns_of_place(const Names *names, Subject subject, PlaceId id)
 {
     const Place *place = &names->facts->places.at[id];
     if ((place->kind != PLACE_GLOBAL && place->kind != PLACE_FIELD) ||
-        names->unmatched[place->name] & 1U << subject) {
+        !may_have_pattern(names, subject, place->name)) {
         return NULL;
     }
     const char *name = facts_text(names->facts, place->name);
-    const char *imported = g_hash_table_lookup(names->imports, name);
-    const Pattern *first = first_for_language(
-        names, rules_find(names->rules, subject,
-                          imported && place->kind == PLACE_GLOBAL ? last_name(imported) : name));
-    names->unmatched[place->name] |= !first && !imported ? 1U << subject : 0;
-    return first;
+    const char *imported =
+        place->kind == PLACE_GLOBAL ? g_hash_table_lookup(names->imports, name) : NULL;
+    return first_for_language(
+        names, rules_find(names->rules, subject, imported ? last_name(imported) : name));
 }
 
 bool names_may_match(Names *names, Subject subject, PlaceId place)

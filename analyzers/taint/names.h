@@ -17,8 +17,7 @@ typedef struct {
     /* For the function being searched: the op that assigns each place, from `first_place` on. */
     const OpId *definitions;
     PlaceId first_place;
-    /* By the Name of a global or a field, a bit for each Subject that is known to have no rule. */
-    uint16_t *unmatched;
+    uint16_t *subjects; /* by Name: what rules_subjects() gives, once it has been asked */
     GString *scratch;
     GPtrArray *found; /* of const Rule * */
 } Names;

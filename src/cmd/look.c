@@ -32,7 +32,7 @@ Status cmd_look(const Options *options, GError **error)
     }
     const char *verb = options->arguments[0];
     if (g_str_equal(verb, "why")) {
-        map_rank(map);
+        map_rank(map, NULL);
     }
     Look look = {map->analysis, map->ranking};
     g_autofree char *argument = g_strjoinv(" ", options->arguments + 1);

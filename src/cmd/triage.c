@@ -153,7 +153,7 @@ static bool start(Audit *audit, const GPtrArray *answers, GError **error)
     if (!map_analyse(map, error)) {
         return false;
     }
-    map_rank(map);
+    map_rank(map, NULL);
     if (names_briefs(audit->options, answers)) {
         map_select(map);
         map_shard(map);

@@ -94,9 +94,16 @@ static bool touches_source(const Gate *gate, const Analysis *after)
     return false;
 }
 
-static void link_one(uint32_t index, void *analyses)
+/* Whether the run goes on from briefs to a verdict. */
+static bool is_judged(const Gate *gate)
 {
-    analysis_link(((Analysis **)analyses)[index]);
+    return gate->audit->options->command != COMMAND_BRIEF && !gate->audit->options->dry_run;
+}
+
+static void *link_aside(void *analysis)
+{
+    analysis_link(analysis);
+    return NULL;
 }
 
 /* Only the flows of the new version tell whether the base is needed. To link it then would double
@@ -111,10 +118,8 @@ static bool analyse_versions(Gate *gate, GError **error)
         return false;
     }
     gate->whole_before.analysis = before;
-    bool is_judged = map->options->command != COMMAND_BRIEF && !map->options->dry_run;
-    if (is_judged && parallel_width() > 1 && touches_source(gate, after)) {
-        Analysis *both[] = {after, before};
-        parallel_for(G_N_ELEMENTS(both), link_one, both);
+    if (is_judged(gate) && parallel_width() > 1 && touches_source(gate, after)) {
+        gate->linker = g_thread_try_new("base", link_aside, before, NULL);
     }
     map_adopt(map, g_steal_pointer(&after));
     return true;
@@ -170,10 +175,24 @@ static void warn_of_unparsed(Map *map, const Touched *touched)
     }
 }
 
+/* The other files' scores are only for a model that asks. */
+static void rank_for_gate(const Gate *gate)
+{
+    Map *map = gate->audit->map;
+    const SourceTree *tree = map->analysis->tree;
+    g_autofree bool *touched = g_new(bool, source_tree_count(tree));
+    for (FileId id = 0; id < source_tree_count(tree); id++) {
+        touched[id] = change_find(gate->change, source_tree_file(tree, id)->path) != NULL;
+    }
+    const Models *models = gate->audit->models;
+    bool is_static = is_judged(gate) && !models->hunter && !models->verifier;
+    map_rank(map, is_static ? touched : NULL);
+}
+
 static void select_touched(Gate *gate)
 {
     Map *map = gate->audit->map;
-    map_rank(map);
+    rank_for_gate(gate);
     unsigned kept = 0;
     for (unsigned i = 0; i < map->files->len; i++) {
         MapFile file = g_array_index(map->files, MapFile, i);
@@ -240,6 +259,7 @@ Gate *gate_open(const Options *options, GError **error)
 
 void gate_free(Gate *gate)
 {
+    g_clear_pointer(&gate->linker, g_thread_join);
     g_clear_pointer(&gate->edits, g_array_unref);
     side_clear(&gate->whole_before);
     side_clear(&gate->touched_before);
@@ -327,6 +347,7 @@ void gate_describe(const Gate *gate)
 
 const Side *gate_before(Gate *gate)
 {
+    g_clear_pointer(&gate->linker, g_thread_join);
     return side_link(&gate->whole_before);
 }
 

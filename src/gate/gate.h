@@ -22,6 +22,7 @@ typedef struct {
 
     Side touched_before; /* the touched files alone, as they were */
     Side whole_before;   /* see gate_before() */
+    GThread *linker;     /* at work on `whole_before`, or NULL */
 } Gate;
 
 /* Reads the change, analyses the tree and selects the touched source files. Sends nothing. */

@@ -18,7 +18,7 @@ int main(int argc, char **argv)
         .tree.root = argv[1], .rules = rules, .cache_dir = argv[2], .use_history = true};
     g_autoptr(Analysis) analysis = analysis_run(&options, &error);
     g_assert_no_error(error);
-    g_autoptr(Ranking) ranking = ranking_new(analysis, NULL);
+    g_autoptr(Ranking) ranking = ranking_new(analysis, NULL, NULL);
     for (uint32_t i = 0; i < ranking_count(ranking); i++) {
         g_autoptr(cJSON) why = ranking_explain(ranking, ranking_get(ranking, i)->file);
         g_autofree char *line = json_print(why, false);
