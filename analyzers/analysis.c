@@ -38,30 +38,25 @@ static void borrow_facts(Analysis *analysis, const Analysis *twin)
     }
 }
 
-static bool find_facts(Analysis *analysis, const AnalysisOptions *options, GError **error)
+static void find_facts(Analysis *analysis, const AnalysisOptions *options)
 {
     analysis->store = open_store(options->cache_dir);
-    analysis->indexer = indexer_new(analysis->tree, analysis->store, error);
-    if (!analysis->indexer) {
-        return false;
-    }
-    /* Made before the facts fill memory, since it forks too. */
-    g_autoptr(GError) no_clang = NULL;
-    if (options->use_clang && clang_has_work(analysis->tree)) {
-        analysis->clang = clang_new(analysis->tree, &no_clang);
-    }
-    warn(analysis, no_clang ? no_clang->message : NULL);
+    analysis->indexer = indexer_new(analysis->tree, analysis->store, options->nursery);
     analysis->facts = g_ptr_array_new_with_free_func((GDestroyNotify)facts_free);
     g_ptr_array_set_size(analysis->facts, (int)source_tree_count(analysis->tree));
     if (options->twin) {
         borrow_facts(analysis, options->twin);
     }
     indexer_run(analysis->indexer, analysis->facts);
-    return true;
 }
 
 static bool prepare_clang(Analysis *analysis, const AnalysisOptions *options, GError **error)
 {
+    g_autoptr(GError) no_clang = NULL;
+    if (options->use_clang && clang_has_work(analysis->tree)) {
+        analysis->clang = clang_new(analysis->tree, options->nursery, &no_clang);
+    }
+    warn(analysis, no_clang ? no_clang->message : NULL);
     analysis->compile_flags =
         compile_flags_new(analysis->tree, analysis->facts, options->compile_commands, error);
     if (!analysis->compile_flags) {
@@ -90,9 +85,8 @@ Analysis *analysis_read(const AnalysisOptions *options, GError **error)
         return NULL;
     }
     warn(analysis, source_tree_warning(analysis->tree));
-    return find_facts(analysis, options, error) && prepare_clang(analysis, options, error)
-               ? g_steal_pointer(&analysis)
-               : NULL;
+    find_facts(analysis, options);
+    return prepare_clang(analysis, options, error) ? g_steal_pointer(&analysis) : NULL;
 }
 
 static size_t count_lines(const GPtrArray *all_facts)

@@ -5,6 +5,7 @@
 #include "analyzers/clang/flags.h"
 #include "analyzers/commits.h"
 #include "analyzers/flows.h"
+#include "analyzers/index/nursery.h"
 #include "analyzers/program.h"
 #include "analyzers/source.h"
 #include "rules/rules.h"
@@ -14,6 +15,7 @@ typedef struct Analysis Analysis;
 typedef struct {
     TreeOptions tree;
     const Rules *rules;    /* must outlive the analysis */
+    Nursery *nursery;      /* likewise */
     unsigned workers;      /* parser processes; 0: one per core */
     const char *cache_dir; /* NULL: keep nothing */
     bool use_history;
@@ -50,8 +52,7 @@ struct Analysis {
 };
 
 /* The first half: files and their facts. Fails only when the tree cannot be listed or an option is
- * wrong. A file that cannot be parsed is marked in the tree, and costs nothing else. This forks, so
- * no other thread may be at work. */
+ * wrong. A file that cannot be parsed is marked in the tree, and costs nothing else. */
 Analysis *analysis_read(const AnalysisOptions *options, GError **error);
 
 /* The second half, unless it has been done: libclang, the program and its flows. It keeps little

@@ -56,7 +56,8 @@ Map *map_open(const Options *options, const char *const *words, const char *base
     map->options = options;
     map->warnings = g_ptr_array_new_with_free_func(g_free);
     map->files = g_array_new(false, false, sizeof(MapFile));
-    map->root = scope_find_root(words, options->config, error);
+    map->nursery = nursery_new(error);
+    map->root = map->nursery ? scope_find_root(words, options->config, error) : NULL;
     map->snapshot = (Snapshot){map->root, base};
     map->config = map->root ? config_load(&map->snapshot, options->config, error) : NULL;
     map->scope = map->config ? scope_new(map->root, map->config, words, error) : NULL;
@@ -84,6 +85,7 @@ void map_free(Map *map)
     g_clear_pointer(&map->rules, rules_free);
     g_clear_pointer(&map->scope, scope_free);
     g_clear_pointer(&map->config, config_free);
+    g_clear_pointer(&map->nursery, nursery_free);
     g_strfreev(map->clang_scope);
     g_free(map->plan);
     g_free(map->revision);
@@ -107,6 +109,7 @@ Analysis *map_read(const Map *map, const TreeOptions *variant, const Analysis *t
     AnalysisOptions wanted = {
         .tree = variant ? *variant : (TreeOptions){0},
         .rules = map->rules,
+        .nursery = map->nursery,
         .workers = options->workers,
         .cache_dir = map->cache_dir,
         .use_history = map->use_history,

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const Options *options;
+    Nursery *nursery;
     char *root;
     char *revision;    /* HEAD, or NULL */
     Snapshot snapshot; /* where configuration and baseline come from */
@@ -42,7 +43,8 @@ typedef struct {
 } Map;
 
 /* Finds the root and reads the configuration, from `base` if that is not NULL. Parses no source.
- * `words` are the SCOPE arguments. `options` and `base` must outlive the map. */
+ * `words` are the SCOPE arguments. `options` and `base` must outlive the map. Forks, so no
+ * other thread may be at work. */
 Map *map_open(const Options *options, const char *const *words, const char *base, GError **error);
 void map_free(Map *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Map, map_free)

@@ -61,7 +61,7 @@ bool clang_has_work(const SourceTree *tree)
     return false;
 }
 
-Clang *clang_new(const SourceTree *tree, GError **error)
+Clang *clang_new(const SourceTree *tree, Nursery *nursery, GError **error)
 {
     g_autofree char *helper = find_helper();
     if (!helper) {
@@ -69,8 +69,7 @@ Clang *clang_new(const SourceTree *tree, GError **error)
                     " is missing; install it with bugs, or pass --no-clang");
         return NULL;
     }
-    Workers *helpers = workers_new(become_helper, error);
-    return helpers ? g_memdup2(&(Clang){tree, helpers}, sizeof(Clang)) : NULL;
+    return g_memdup2(&(Clang){tree, workers_new(nursery, become_helper)}, sizeof(Clang));
 }
 
 void clang_free(Clang *clang)

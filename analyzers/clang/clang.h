@@ -5,14 +5,15 @@
 #pragma once
 
 #include "analyzers/clang/flags.h"
+#include "analyzers/index/nursery.h"
 
 typedef struct Clang Clang;
 
 /* Whether the tree has any C or C++ to index. */
 bool clang_has_work(const SourceTree *tree);
 
-/* Fails if the helper is not installed. Forks, so no other thread may be at work. */
-Clang *clang_new(const SourceTree *tree, GError **error);
+/* Fails if the helper is not installed. */
+Clang *clang_new(const SourceTree *tree, Nursery *nursery, GError **error);
 void clang_free(Clang *clang);
 
 /* Does nothing to facts of another language, or that are refined already. Safe on any thread. */

@@ -125,6 +125,13 @@ static void take(GArray *candidates, GCompareFunc order, unsigned count, GArray 
     }
 }
 
+static int largest_first(const void *a, const void *b, void *tree)
+{
+    size_t first = source_tree_file(tree, *(const FileId *)a)->size;
+    size_t second = source_tree_file(tree, *(const FileId *)b)->size;
+    return (first < second) - (first > second);
+}
+
 GArray *clang_short_list(const SourceTree *tree, const GPtrArray *facts, const char *const *scope)
 {
     g_autoptr(GArray) candidates = find_candidates(tree, facts, scope);
@@ -132,5 +139,6 @@ GArray *clang_short_list(const SourceTree *tree, const GPtrArray *facts, const c
     GArray *files = g_array_new(false, false, sizeof(FileId));
     take(candidates, most_promising_first, SHORT_LIST_BEST, files);
     take(candidates, worst_parsed_first, SHORT_LIST_WORST_PARSED, files);
+    g_array_sort_with_data(files, largest_first, (void *)tree);
     return files;
 }

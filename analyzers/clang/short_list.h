@@ -7,6 +7,6 @@
 #define SHORT_LIST_BEST 12
 #define SHORT_LIST_WORST_PARSED 4
 
-/* FileIds of C and C++ files that match `scope`, a list of patterns or NULL for all. The caller
- * frees the array. */
+/* FileIds of C and C++ files that match `scope`, a list of patterns or NULL for all. The largest
+ * come first, so that no helper is left with one at the end. The caller frees the array. */
 GArray *clang_short_list(const SourceTree *tree, const GPtrArray *facts, const char *const *scope);

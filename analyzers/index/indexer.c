@@ -60,14 +60,10 @@ static GBytes *ask_for_facts(Indexer *indexer, const ParseJob *job, GError **err
     return workers_ask(indexer->parsers, question, LIMITS, error);
 }
 
-Indexer *indexer_new(SourceTree *tree, Store *store, GError **error)
+Indexer *indexer_new(SourceTree *tree, Store *store, Nursery *nursery)
 {
-    Workers *parsers = workers_new(serve_facts, error);
-    if (!parsers) {
-        return NULL;
-    }
     Indexer *indexer = g_new(Indexer, 1);
-    *indexer = (Indexer){tree, store, parsers};
+    *indexer = (Indexer){tree, store, workers_new(nursery, serve_facts)};
     return indexer;
 }
 

@@ -1,6 +1,7 @@
 /* From a file of the tree to its facts: out of the cache if they are there, else from a worker. */
 #pragma once
 
+#include "analyzers/index/nursery.h"
 #include "analyzers/index/store.h"
 #include "analyzers/source.h"
 
@@ -13,8 +14,8 @@ typedef struct {
     size_t length;
 } ParseJob;
 
-/* `store` may be NULL. Both must outlive the result. Forks, so no other thread may be at work. */
-Indexer *indexer_new(SourceTree *tree, Store *store, GError **error);
+/* `store` may be NULL. All three must outlive the result. */
+Indexer *indexer_new(SourceTree *tree, Store *store, Nursery *nursery);
 void indexer_free(Indexer *indexer);
 
 /* Fills each empty place of `facts`, by FileId, that stands for product source. A file that fails

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -26,13 +27,16 @@ struct Nursery {
 typedef struct {
     struct msghdr header;
     struct iovec body;
-    pid_t pid;
+    struct {
+        WorkerMain *serve; /* a fork has its functions where we have them */
+        intptr_t pid;
+    } order;
     _Alignas(struct cmsghdr) char attachment[CMSG_SPACE(sizeof(int))];
 } Request;
 
-static void request_init(Request *request, pid_t pid)
+static void request_init(Request *request, pid_t pid, WorkerMain *serve)
 {
-    *request = (Request){.pid = pid, .body = {&request->pid, sizeof request->pid}};
+    *request = (Request){.order = {serve, pid}, .body = {&request->order, sizeof request->order}};
     request->header = (struct msghdr){
         .msg_iov = &request->body,
         .msg_iovlen = 1,
@@ -41,7 +45,7 @@ static void request_init(Request *request, pid_t pid)
     };
 }
 
-static int fork_worker(const struct cmsghdr *attachment, void (*serve)(int socket))
+static int fork_worker(const struct cmsghdr *attachment, WorkerMain *serve)
 {
     if (!attachment) {
         return -EMFILE;
@@ -82,17 +86,18 @@ static void detach(int control)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
-static G_NORETURN void run_nursery(int control, void (*serve)(int socket))
+static G_NORETURN void run_nursery(int control)
 {
     detach(control);
     while (true) {
         Request request;
-        request_init(&request, 0);
+        request_init(&request, 0, NULL);
         if (TEMP_FAILURE_RETRY(recvmsg(CONTROL, &request.header, 0)) <= 0) {
             _exit(0);
         }
-        int answer = request.pid ? end_process(request.pid)
-                                 : fork_worker(CMSG_FIRSTHDR(&request.header), serve);
+        int answer = request.order.pid
+                         ? end_process((pid_t)request.order.pid)
+                         : fork_worker(CMSG_FIRSTHDR(&request.header), request.order.serve);
         send(CONTROL, &answer, sizeof answer, MSG_NOSIGNAL);
     }
 }
@@ -102,7 +107,7 @@ static bool fail_to_start(GError **error, int code)
     return fail(error, "cannot start a parser process: %s", g_strerror(code));
 }
 
-Nursery *nursery_new(void (*serve)(int socket), GError **error)
+Nursery *nursery_new(GError **error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -112,7 +117,7 @@ Nursery *nursery_new(void (*serve)(int socket), GError **error)
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        run_nursery(ends[1], serve);
+        run_nursery(ends[1]);
     }
     int code = errno;
     close(ends[1]);
@@ -146,14 +151,14 @@ static int ask(Nursery *nursery, const Request *request)
     return answer;
 }
 
-bool nursery_start(Nursery *nursery, Worker *out, GError **error)
+bool nursery_start(Nursery *nursery, WorkerMain *serve, Worker *out, GError **error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return fail_to_start(error, errno);
     }
     Request request;
-    request_init(&request, 0);
+    request_init(&request, 0, serve);
     struct cmsghdr *attachment = (struct cmsghdr *)request.attachment;
     attachment->cmsg_len = CMSG_LEN(sizeof(int));
     attachment->cmsg_level = SOL_SOCKET;
@@ -172,7 +177,7 @@ bool nursery_start(Nursery *nursery, Worker *out, GError **error)
 int nursery_stop(Nursery *nursery, Worker worker)
 {
     Request request;
-    request_init(&request, worker.pid);
+    request_init(&request, worker.pid, NULL);
     int status = ask(nursery, &request);
     close(worker.socket);
     return MAX(status, 0);

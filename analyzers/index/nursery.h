@@ -1,7 +1,8 @@
 /* A process whose only work is to fork workers.
  *
  * A fork made while other threads run inherits their locks, held for ever. So the nursery is forked
- * once, while things are quiet, and from then on any thread may ask it for a worker. */
+ * once, while things are quiet and little memory is in use, and from then on any thread may ask it
+ * for a worker. */
 #pragma once
 
 #include <glib.h>
@@ -15,13 +16,17 @@ typedef struct {
     int socket;
 } Worker;
 
-/* Each worker runs `serve` on its end of the socket, and exits when that returns. */
-Nursery *nursery_new(void (*serve)(int socket), GError **error);
+/* What a worker runs on its end of the socket. It exits when that returns. */
+typedef void WorkerMain(int socket);
+
+/* Forks, so no other thread may be at work. */
+Nursery *nursery_new(GError **error);
 
 /* Workers that still run die with it. */
 void nursery_free(Nursery *nursery);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Nursery, nursery_free)
 
-bool nursery_start(Nursery *nursery, Worker *out, GError **error);
+bool nursery_start(Nursery *nursery, WorkerMain *serve, Worker *out, GError **error);
 
 /* Ends the worker if it still runs. Returns its status, as waitpid() gives it. */
 int nursery_stop(Nursery *nursery, Worker worker);

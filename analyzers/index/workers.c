@@ -6,7 +6,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "analyzers/index/nursery.h"
 #include "analyzers/index/wire.h"
 #include "analyzers/parallel.h"
 #include "base/error.h"
@@ -27,6 +26,7 @@ typedef struct {
 
 struct Workers {
     Nursery *nursery;
+    WorkerMain *serve;
     Seat *seats;
     unsigned seat_count;
     GAsyncQueue *free_seats;
@@ -98,15 +98,11 @@ static bool is_within_limits(void *data)
     return true;
 }
 
-Workers *workers_new(void (*serve)(int socket), GError **error)
+Workers *workers_new(Nursery *nursery, WorkerMain *serve)
 {
-    Nursery *nursery = nursery_new(serve, error);
-    if (!nursery) {
-        return NULL;
-    }
     unsigned count = parallel_width();
     Workers *workers = g_new(Workers, 1);
-    *workers = (Workers){nursery, g_new0(Seat, count), count, g_async_queue_new()};
+    *workers = (Workers){nursery, serve, g_new0(Seat, count), count, g_async_queue_new()};
     for (unsigned i = 0; i < count; i++) {
         g_async_queue_push(workers->free_seats, &workers->seats[i]);
     }
@@ -131,7 +127,6 @@ void workers_free(Workers *workers)
 {
     if (workers) {
         workers_rest(workers);
-        nursery_free(workers->nursery);
         g_async_queue_unref(workers->free_seats);
         g_free(workers->seats);
         g_free(workers);
@@ -140,7 +135,7 @@ void workers_free(Workers *workers)
 
 static bool start_worker(Workers *workers, Worker *worker, GError **error)
 {
-    if (!nursery_start(workers->nursery, worker, error)) {
+    if (!nursery_start(workers->nursery, workers->serve, worker, error)) {
         return false;
     }
     struct timeval pause = {.tv_usec = G_USEC_PER_SEC / LOOKS_PER_SECOND};

@@ -2,8 +2,7 @@
  * memory; behind this boundary that costs one worker and one answer. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "analyzers/index/nursery.h"
 
 typedef struct Workers Workers;
 
@@ -17,9 +16,8 @@ typedef struct {
     bool is_frugal;
 } WorkLimits;
 
-/* Each worker runs `serve`, which is to reach wire_serve(). This forks, so no other thread may be
- * at work. */
-Workers *workers_new(void (*serve)(int socket), GError **error);
+/* Each worker runs `serve`, which is to reach wire_serve(). `nursery` must outlive them. */
+Workers *workers_new(Nursery *nursery, WorkerMain *serve);
 void workers_free(Workers *workers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
 

@@ -21,9 +21,10 @@ int main(int argc, char **argv)
     g_assert_cmpint(argc, ==, 3);
     g_autoptr(GError) error = NULL;
     g_autofree char *root = g_get_current_dir();
+    g_autoptr(Nursery) nursery = nursery_new(NULL);
     g_autoptr(Rules) rules = rules_new(NULL, &error);
     g_assert_no_error(error);
-    AnalysisOptions how = {.tree.root = root, .rules = rules, .workers = 1};
+    AnalysisOptions how = {.tree.root = root, .rules = rules, .nursery = nursery, .workers = 1};
     g_autoptr(Analysis) analysis = analysis_run(&how, &error);
     g_assert_no_error(error);
 

@@ -12,10 +12,14 @@ int main(int argc, char **argv)
         return 2;
     }
     g_autoptr(GError) error = NULL;
+    g_autoptr(Nursery) nursery = nursery_new(NULL);
     g_autoptr(Rules) rules = rules_new(NULL, &error);
     g_assert_no_error(error);
-    AnalysisOptions options = {
-        .tree.root = argv[1], .rules = rules, .cache_dir = argv[2], .use_history = true};
+    AnalysisOptions options = {.tree.root = argv[1],
+                               .rules = rules,
+                               .nursery = nursery,
+                               .cache_dir = argv[2],
+                               .use_history = true};
     g_autoptr(Analysis) analysis = analysis_run(&options, &error);
     g_assert_no_error(error);
     g_autoptr(Ranking) ranking = ranking_new(analysis, NULL, NULL);
