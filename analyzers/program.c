@@ -25,8 +25,7 @@ uint32_t program_function_count(const Program *program)
 
 const Function *program_function(const Program *program, FunctionId function)
 {
-    const Unit *unit = &program->units[program->routines[function].file];
-    return &unit->facts->functions.at[function - unit->functions.first];
+    return program->routines[function].function;
 }
 
 FileId program_function_file(const Program *program, FunctionId function)

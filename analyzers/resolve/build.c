@@ -43,7 +43,8 @@ static void add_routines(Program *program)
     for (FileId file = 0; file < program->unit_count; file++) {
         Range functions = program->units[file].functions;
         for (uint32_t i = 0; i < functions.count; i++) {
-            program->routines[functions.first + i] = (Routine){file, NONE};
+            program->routines[functions.first + i] =
+                (Routine){file, NONE, &program->units[file].facts->functions.at[i]};
         }
     }
 }

@@ -95,6 +95,7 @@ typedef struct {
 typedef struct {
     FileId file;
     FunctionId next_overload;
+    const Function *function;
     Symbol *symbol; /* NULL for tests and top-level code */
     Symbol *owner;  /* its type, or NULL */
     const Shape *returns;

@@ -130,16 +130,18 @@ def memory(tree):
 
 
 def add_call(path, function):
-    """Puts a statement at the top of a function's body."""
+    """Puts one more statement at the top of a function's body."""
     lines = path.read_bytes().split(b"\n")
     heading = range(function["line"] - 1, function["end_line"])
     body = 1 + next(n for n in heading if lines[n].rstrip().endswith((b"{", b":")))
     indent = lines[body].removesuffix(lines[body].lstrip())
-    path.write_bytes(b"\n".join([*lines[:body], indent + b"probe();", *lines[body:]]))
+    path.write_bytes(
+        b"\n".join([*lines[:body], indent + b"probe%d();" % len(lines), *lines[body:]])
+    )
 
 
-def changed_clone(tree):
-    """A mapped clone, with an edit to the best function of the best file."""
+def mapped_clone(tree):
+    """A clone whose map is in the cache "warm"."""
     clone = tree.scratch / "clone"
     if not clone.exists():
         tree.run("git", "clone", "--quiet", "--shared", "--no-checkout", tree.root, clone)
@@ -153,33 +155,18 @@ def changed_clone(tree):
         tree.run("git", *sparse, folder=clone, stdin=absent)
         tree.run(BUGS, "--rank-only", "--cache-dir", tree.scratch / "warm", folder=clone)
         tree.run("git", "update-index", "-q", "--refresh", folder=clone)
-        file = next(file for file in tree.files if file["functions"])
-        add_call(clone / file["path"], file["functions"][0])
     return clone
 
 
-def warm_gate(tree, cache):
-    words = ["gate", "--base", "HEAD", "--model", "none", "--cache-dir", cache]
-    return tree.run(BUGS, *words, folder=changed_clone(tree), statuses=(0, 1)).wall
-
-
 def gate(tree):
-    """gate on a one-file change, with no model and an earlier gate's cache / cold map, wall time"""
+    """gate on a new edit to the best function, with no model and a map's cache / cold map, wall"""
     if not (tree.root / ".git").exists():
         return None
-    if not (tree.scratch / "gated").exists():
-        warm_gate(tree, tree.scratch / "gated")
-    return warm_gate(tree, tree.scratch / "gated"), tree.cold().wall
-
-
-def first_gate(tree):
-    """the same, with only the cache of a map, so that it may have to analyse the base too"""
-    if not (tree.root / ".git").exists():
-        return None
-    changed_clone(tree)
-    with tempfile.TemporaryDirectory(dir=tree.scratch) as cache:
-        shutil.copytree(tree.scratch / "warm", cache, dirs_exist_ok=True)
-        return warm_gate(tree, cache), tree.cold().wall
+    clone = mapped_clone(tree)
+    file = next(file for file in tree.files if file["functions"])
+    add_call(clone / file["path"], file["functions"][0])
+    words = ["gate", "--base", "HEAD", "--model", "none", "--cache-dir", tree.scratch / "warm"]
+    return tree.run(BUGS, *words, folder=clone, statuses=(0, 1)).wall, tree.cold().wall
 
 
 def slow_hunter(request):
@@ -207,7 +194,6 @@ ROWS = {
     scale: "at most 12",
     memory: "at most 300",
     gate: "at most 0.25",
-    first_gate: "at most 0.25",
     audit: "at most 1.1",
 }
 

@@ -128,6 +128,26 @@ def test_an_earlier_gate_excuses_no_new_flow(project):
     project.write({"a.py": PING}).run(*STATIC, "--strict", "--base", "HEAD", status=1)
 
 
+def test_the_base_says_the_same_on_one_core_and_on_two(project):
+    other = PING.replace("ping", "trace")
+    checked = other.replace("    os.", "    if host not in HOSTS: return\n    os.")
+    branch_off(project, {"a.py": PING, "b.py": checked})
+    project.write({"a.py": PING + "    print(1)\n", "b.py": other})
+    one, two = (project.json(*STATIC, "--strict", "-j", cores, status=1) for cores in "12")
+    assert one == two
+    assert {item["path"]: item["introduced"] for item in one["findings"]} == {
+        "a.py": False,
+        "b.py": True,
+    }
+
+
+def test_a_static_gate_scores_a_file_as_the_map_does(safe):
+    safe.write({"src/net.c": NET})
+    mapped = safe.json("--rank-only", "--no-clang", "--no-history")["files"]
+    [gated] = safe.json(*STATIC)["files"]
+    assert gated["score"] == next(file["score"] for file in mapped if file["path"] == "src/net.c")
+
+
 def test_an_edit_on_an_old_lead_is_to_blame(project):
     cleaned = PING.replace("    os.", '    host = host.replace(";", "")\n    os.')
     branch_off(project, {"a.py": cleaned}).write({"a.py": PING})

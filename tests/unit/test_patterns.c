@@ -35,6 +35,8 @@ static void test_patterns_mean_what_they_do_to_git(void)
         {"[!a-c].c", "d.c", true},
         {"[id].ts", "[id].ts", false},
         {"\\[id].ts", "[id].ts", true},
+        {"[abcdef]x", "cx", true},
+        {"a\\*bc", "a*bc", true},
         {"a[", "a[", true},
         {"", "a.c", false},
         {"*.c", "new\nline\xff.c", true},
