@@ -26,14 +26,20 @@ static void warn(Analysis *analysis, const char *warning)
     }
 }
 
+/* A failure is borrowed too, since it may have taken the whole time limit. */
 static void borrow_facts(Analysis *analysis, const Analysis *twin)
 {
     for (FileId id = 0; id < analysis->facts->len; id++) {
         FileId same = source_tree_in_twin(analysis->tree, id);
-        if (same != NONE && twin->facts->pdata[same] &&
-            !source_tree_file(analysis->tree, id)->skipped) {
+        if (same == NONE || source_tree_file(analysis->tree, id)->skipped) {
+            continue;
+        }
+        source_tree_pin_like_twin(analysis->tree, id);
+        const SourceFile *there = source_tree_file(twin->tree, same);
+        if (there->failed) {
+            source_tree_fail(analysis->tree, id, there->skipped);
+        } else if (twin->facts->pdata[same]) {
             analysis->facts->pdata[id] = facts_copy(twin->facts->pdata[same]);
-            source_tree_pin_like_twin(analysis->tree, id);
         }
     }
 }

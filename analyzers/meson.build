@@ -37,7 +37,8 @@ bin_to_helper = run_command(
 nettle = dependency('nettle', version: '< 4', required: false)
 analyzers = static_library(
   'analyzers', sources,
-  c_args: ['-DBUGS_BIN_TO_HELPER="@0@"'.format(bin_to_helper), nettle.found() ? '-DHAVE_NETTLE' : []],
+  c_args: ['-DBUGS_BIN_TO_HELPER="@0@"'.format(bin_to_helper),
+           nettle.found() ? '-DHAVE_NETTLE' : []],
   include_directories: top, dependencies: [rules_dep, grammars_dep, nettle])
 # Cached facts are keyed by the program's build id.
 analyzers_dep = declare_dependency(link_with: analyzers, link_args: '-Wl,--build-id',
