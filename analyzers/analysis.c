@@ -80,7 +80,6 @@ Analysis *analysis_read(const AnalysisOptions *options, GError **error)
 {
     parallel_set_width(options->workers);
     g_autoptr(Analysis) analysis = g_new0(Analysis, 1);
-    analysis->rules = options->rules;
     analysis->use_history = options->use_history;
     analysis->cache_dir = g_strdup(options->cache_dir);
     analysis->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -107,28 +106,32 @@ static size_t count_lines(const GPtrArray *all_facts)
 
 enum {
     STRAND_CODE,
-    STRAND_HISTORY,
+    STRAND_CHORES,
     STRAND_COUNT,
 };
 
-/* Linking the files and following input keep one core busy, so git has another meanwhile. */
+/* Linking the files and following input keep one core busy, so git and the cache have another. */
 static void run_strand(uint32_t strand, void *data)
 {
     Analysis *analysis = data;
     if (strand == STRAND_CODE) {
         analysis->program = program_new(analysis->tree, analysis->facts);
         analysis->flows = flows_new(analysis->program, analysis->rules);
-    } else if (analysis->use_history) {
+        return;
+    }
+    indexer_save(analysis->indexer);
+    if (analysis->use_history) {
         analysis->commits = commits_read(source_tree_root(analysis->tree),
                                          count_lines(analysis->facts), analysis->cache_dir);
     }
 }
 
-void analysis_link(Analysis *analysis)
+void analysis_link(Analysis *analysis, const Rules *rules)
 {
     if (analysis->program) {
         return;
     }
+    analysis->rules = rules;
     if (analysis->clang) {
         clang_refine_all(analysis->clang, analysis->compile_flags, analysis->short_list,
                          analysis->facts, analysis->warnings);
@@ -137,11 +140,11 @@ void analysis_link(Analysis *analysis)
     analysis->shelf = shelf_new(analysis->program);
 }
 
-Analysis *analysis_run(const AnalysisOptions *options, GError **error)
+Analysis *analysis_run(const AnalysisOptions *options, const Rules *rules, GError **error)
 {
     Analysis *analysis = analysis_read(options, error);
     if (analysis) {
-        analysis_link(analysis);
+        analysis_link(analysis, rules);
     }
     return analysis;
 }

@@ -14,8 +14,7 @@ typedef struct Analysis Analysis;
 
 typedef struct {
     TreeOptions tree;
-    const Rules *rules;    /* must outlive the analysis */
-    Nursery *nursery;      /* likewise */
+    Nursery *nursery;      /* must outlive the analysis */
     unsigned workers;      /* parser processes; 0: one per core */
     const char *cache_dir; /* NULL: keep nothing */
     bool use_history;
@@ -30,13 +29,13 @@ typedef struct {
 } AnalysisOptions;
 
 struct Analysis {
-    const Rules *rules;
     SourceTree *tree;
     GPtrArray *facts; /* by FileId; NULL for what is not indexed */
     CompileFlags *compile_flags;
     GPtrArray *warnings; /* of char *: what degraded, such as a missing libclang helper */
 
     /* Set by analysis_link(). */
+    const Rules *rules;
     Program *program;
     Flows *flows;
     struct Shelf *shelf; /* see look/shelf.h */
@@ -56,11 +55,11 @@ struct Analysis {
 Analysis *analysis_read(const AnalysisOptions *options, GError **error);
 
 /* The second half, unless it has been done: libclang, the program and its flows. It keeps little
- * more than one core busy, and several analyses may be linked at once. */
-void analysis_link(Analysis *analysis);
+ * more than one core busy, and several analyses may be linked at once. `rules` must outlive it. */
+void analysis_link(Analysis *analysis, const Rules *rules);
 
 /* Both halves. */
-Analysis *analysis_run(const AnalysisOptions *options, GError **error);
+Analysis *analysis_run(const AnalysisOptions *options, const Rules *rules, GError **error);
 void analysis_free(Analysis *analysis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, analysis_free)
 

@@ -21,6 +21,28 @@ static bool read_steer(Map *map, GError **error)
     return map->steer != NULL;
 }
 
+static void *read_built_in_rules(void *unused G_GNUC_UNUSED)
+{
+    return rules_new(NULL, NULL);
+}
+
+/* Only a project's own rules can be wrong. Without any, the rest load while the tree is listed. */
+static bool read_rules(Map *map, GError **error)
+{
+    if (!map->config->rules && map->options->workers != 1) {
+        map->rule_reader = g_thread_try_new("rules", read_built_in_rules, NULL, NULL);
+    }
+    return map->rule_reader || (map->rules = rules_new(map->config->rules, error));
+}
+
+const Rules *map_rules(Map *map)
+{
+    if (map->rule_reader) {
+        map->rules = g_thread_join(g_steal_pointer(&map->rule_reader));
+    }
+    return map->rules;
+}
+
 /* The usual folder is in the tree when the tree is the home folder. */
 static void choose_cache(Map *map)
 {
@@ -61,8 +83,7 @@ Map *map_open(const Options *options, const char *const *words, const char *base
     map->snapshot = (Snapshot){map->root, base};
     map->config = map->root ? config_load(&map->snapshot, options->config, error) : NULL;
     map->scope = map->config ? scope_new(map->root, map->config, words, error) : NULL;
-    map->rules = map->scope ? rules_new(map->config->rules, error) : NULL;
-    if (!map->rules || !read_steer(map, error)) {
+    if (!map->scope || !read_rules(map, error) || !read_steer(map, error)) {
         return NULL;
     }
     choose_cache(map);
@@ -82,7 +103,9 @@ void map_free(Map *map)
     g_clear_pointer(&map->documents, documents_free);
     g_clear_pointer(&map->analysis, analysis_free);
     g_clear_pointer(&map->steer, steer_free);
-    g_clear_pointer(&map->rules, rules_free);
+    if (map_rules(map)) {
+        rules_free(map->rules);
+    }
     g_clear_pointer(&map->scope, scope_free);
     g_clear_pointer(&map->config, config_free);
     g_clear_pointer(&map->nursery, nursery_free);
@@ -108,7 +131,6 @@ Analysis *map_read(const Map *map, const TreeOptions *variant, const Analysis *t
     const Options *options = map->options;
     AnalysisOptions wanted = {
         .tree = variant ? *variant : (TreeOptions){0},
-        .rules = map->rules,
         .nursery = map->nursery,
         .workers = options->workers,
         .cache_dir = map->cache_dir,
@@ -143,7 +165,7 @@ Analysis *map_read(const Map *map, const TreeOptions *variant, const Analysis *t
 
 void map_adopt(Map *map, Analysis *analysis)
 {
-    analysis_link(analysis);
+    analysis_link(analysis, map_rules(map));
     progress_clear();
     map->analysis = analysis;
     map->documents = documents_new(map->analysis);

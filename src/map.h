@@ -23,8 +23,9 @@ typedef struct {
     Snapshot snapshot; /* where configuration and baseline come from */
     Config *config;
     Scope *scope;
-    Rules *rules;
-    Steer *steer; /* or NULL */
+    Rules *rules;         /* see map_rules() */
+    GThread *rule_reader; /* or NULL */
+    Steer *steer;         /* or NULL */
 
     const char *cache_dir; /* or NULL */
     GStrv clang_scope;     /* see AnalysisOptions; the scope, unless a gate narrows it */
@@ -48,6 +49,9 @@ typedef struct {
 Map *map_open(const Options *options, const char *const *words, const char *base, GError **error);
 void map_free(Map *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Map, map_free)
+
+/* They may still be loading. The first call must be on the map's own thread. */
+const Rules *map_rules(Map *map);
 
 /* analysis_read() under the map's configuration. `variant` may be NULL, or give overrides and
  * further includes. If it gives another root, that is a fragment and libclang is not run. `twin`

@@ -25,7 +25,13 @@ struct Indexer {
     SourceTree *tree;
     Store *store;
     Workers *parsers;
+    GAsyncQueue *unsaved; /* of Unsaved */
 };
+
+typedef struct {
+    char *key;
+    GBytes *packed;
+} Unsaved;
 
 typedef struct {
     FileId file;
@@ -63,13 +69,25 @@ static GBytes *ask_for_facts(Indexer *indexer, const ParseJob *job, GError **err
 Indexer *indexer_new(SourceTree *tree, Store *store, Nursery *nursery)
 {
     Indexer *indexer = g_new(Indexer, 1);
-    *indexer = (Indexer){tree, store, workers_new(nursery, serve_facts)};
+    *indexer = (Indexer){tree, store, workers_new(nursery, serve_facts), g_async_queue_new()};
     return indexer;
+}
+
+void indexer_save(Indexer *indexer)
+{
+    for (Unsaved *entry = NULL; (entry = g_async_queue_try_pop(indexer->unsaved));) {
+        store_put(indexer->store, entry->key, entry->packed);
+        g_free(entry->key);
+        g_bytes_unref(entry->packed);
+        g_free(entry);
+    }
 }
 
 void indexer_free(Indexer *indexer)
 {
     if (indexer) {
+        indexer_save(indexer);
+        g_async_queue_unref(indexer->unsaved);
         workers_free(indexer->parsers);
         g_free(indexer);
     }
@@ -86,8 +104,9 @@ Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error)
     }
     g_autoptr(GBytes) packed = ask_for_facts(indexer, job, error);
     facts = packed ? facts_unpack(packed, job->length, error) : NULL;
-    if (facts) {
-        store_put(indexer->store, key, packed);
+    if (facts && key) {
+        Unsaved entry = {g_steal_pointer(&key), g_steal_pointer(&packed)};
+        g_async_queue_push(indexer->unsaved, g_memdup2(&entry, sizeof entry));
     }
     return facts;
 }

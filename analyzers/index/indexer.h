@@ -22,6 +22,10 @@ void indexer_free(Indexer *indexer);
  * is marked in the tree. */
 void indexer_run(Indexer *indexer, GPtrArray *facts);
 
+/* Writes the facts that have been parsed so far to the store, as indexer_free() does. They wait
+ * for this so that it can be done on a core that is idle. Safe on any thread. */
+void indexer_save(Indexer *indexer);
+
 /* The facts of any text, and of a source file of any role. Both are safe on any thread. */
 Facts *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error);
 Facts *indexer_inspect(Indexer *indexer, FileId file, GError **error);

@@ -16,9 +16,9 @@ typedef struct {
     uint32_t input;  /* its position among the function's matches if it holds input, or NONE */
     ClassSet safe, checked; /* whatever it holds, by a rule for its name or type */
     Number number;
-    bool reassigned;
-    bool tested;     /* a branch depends on it */
-    bool is_verdict; /* it is assigned or passed on, as a comparison is in `ok = a < b` */
+    bool reassigned : 1;
+    bool tested : 1;     /* a branch depends on it */
+    bool is_verdict : 1; /* it is assigned or passed on, as a comparison is in `ok = a < b` */
 } Slot;
 
 typedef struct {

@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "src/progress.h"
 
-static const Side *side_link(Side *side)
+static const Side *side_link(const Gate *gate, Side *side)
 {
-    analysis_link(side->analysis);
+    analysis_link(side->analysis, map_rules(gate->audit->map));
     side->documents = side->documents ? side->documents : documents_new(side->analysis);
     return side;
 }
@@ -38,7 +38,7 @@ static bool analyse_touched_before(Gate *gate, GError **error)
     }
     gate->touched_before.analysis = map_read(gate->audit->map, &variant, NULL, error);
     g_rmdir(empty);
-    return gate->touched_before.analysis && side_link(&gate->touched_before);
+    return gate->touched_before.analysis && side_link(gate, &gate->touched_before);
 }
 
 /* Every touched file is hunted whatever its rank, so history has nothing to add, and libclang is
@@ -100,9 +100,10 @@ static bool is_judged(const Gate *gate)
     return gate->audit->options->command != COMMAND_BRIEF && !gate->audit->options->dry_run;
 }
 
-static void *link_aside(void *analysis)
+static void *link_before(void *data)
 {
-    analysis_link(analysis);
+    Gate *gate = data;
+    side_link(gate, &gate->whole_before);
     return NULL;
 }
 
@@ -119,7 +120,7 @@ static bool analyse_versions(Gate *gate, GError **error)
     }
     gate->whole_before.analysis = before;
     if (is_judged(gate) && parallel_width() > 1 && touches_source(gate, after)) {
-        gate->linker = g_thread_try_new("base", link_aside, before, NULL);
+        gate->linker = g_thread_try_new("base", link_before, gate, NULL);
     }
     map_adopt(map, g_steal_pointer(&after));
     return true;
@@ -348,7 +349,7 @@ void gate_describe(const Gate *gate)
 const Side *gate_before(Gate *gate)
 {
     g_clear_pointer(&gate->linker, g_thread_join);
-    return side_link(&gate->whole_before);
+    return side_link(gate, &gate->whole_before);
 }
 
 const char *gate_old_path(const Gate *gate, const char *path)

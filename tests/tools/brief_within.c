@@ -24,8 +24,8 @@ int main(int argc, char **argv)
     g_autoptr(Nursery) nursery = nursery_new(NULL);
     g_autoptr(Rules) rules = rules_new(NULL, &error);
     g_assert_no_error(error);
-    AnalysisOptions how = {.tree.root = root, .rules = rules, .nursery = nursery, .workers = 1};
-    g_autoptr(Analysis) analysis = analysis_run(&how, &error);
+    AnalysisOptions how = {.tree.root = root, .nursery = nursery, .workers = 1};
+    g_autoptr(Analysis) analysis = analysis_run(&how, rules, &error);
     g_assert_no_error(error);
 
     BriefOptions options = {.analysis = analysis,

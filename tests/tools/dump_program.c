@@ -45,8 +45,8 @@ int main(void)
     g_autoptr(Nursery) nursery = nursery_new(NULL);
     g_autoptr(Rules) rules = rules_new(NULL, &error);
     g_assert_no_error(error);
-    AnalysisOptions options = {.tree.root = root, .rules = rules, .nursery = nursery, .workers = 1};
-    g_autoptr(Analysis) analysis = analysis_run(&options, &error);
+    AnalysisOptions options = {.tree.root = root, .nursery = nursery, .workers = 1};
+    g_autoptr(Analysis) analysis = analysis_run(&options, rules, &error);
     g_assert_no_error(error);
     for (FunctionId id = 0; id < program_function_count(analysis->program); id++) {
         print_calls(analysis->program, id);

@@ -16,11 +16,11 @@ int main(int argc, char **argv)
     g_autoptr(Rules) rules = rules_new(NULL, &error);
     g_assert_no_error(error);
     AnalysisOptions options = {.tree.root = argv[1],
-                               .rules = rules,
+
                                .nursery = nursery,
                                .cache_dir = argv[2],
                                .use_history = true};
-    g_autoptr(Analysis) analysis = analysis_run(&options, &error);
+    g_autoptr(Analysis) analysis = analysis_run(&options, rules, &error);
     g_assert_no_error(error);
     g_autoptr(Ranking) ranking = ranking_new(analysis, NULL, NULL);
     for (uint32_t i = 0; i < ranking_count(ranking); i++) {

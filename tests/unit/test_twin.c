@@ -67,10 +67,9 @@ static const Facts *facts_of(const Analysis *analysis, const char *path)
 static void test_borrowing_changes_nothing(void)
 {
     g_autoptr(Nursery) nursery = nursery_new(NULL);
-    g_autoptr(Rules) rules = rules_new(NULL, NULL);
     g_autoptr(GHashTable) overrides = write_samples();
     g_autofree char *root = g_get_current_dir();
-    AnalysisOptions options = {.tree.root = root, .rules = rules, .nursery = nursery};
+    AnalysisOptions options = {.tree.root = root, .nursery = nursery};
     g_autoptr(Analysis) twin = analysis_read(&options, NULL);
     options.tree.overrides = overrides;
     g_autoptr(Analysis) alone = analysis_read(&options, NULL);
