@@ -56,13 +56,21 @@ static void find_facts(Analysis *analysis, const AnalysisOptions *options)
     indexer_run(analysis->indexer, analysis->facts);
 }
 
-static bool prepare_clang(Analysis *analysis, const AnalysisOptions *options, GError **error)
+static void start_clang(Analysis *analysis, const AnalysisOptions *options)
 {
     g_autoptr(GError) no_clang = NULL;
     if (options->use_clang && clang_has_work(analysis->tree)) {
         analysis->clang = clang_new(analysis->tree, options->nursery, &no_clang);
     }
     warn(analysis, no_clang ? no_clang->message : NULL);
+    /* A narrower scope may hold nothing for it. */
+    if (analysis->clang && !options->clang_scope) {
+        clang_wake(analysis->clang);
+    }
+}
+
+static bool prepare_clang(Analysis *analysis, const AnalysisOptions *options, GError **error)
+{
     analysis->compile_flags =
         compile_flags_new(analysis->tree, analysis->facts, options->compile_commands, error);
     if (!analysis->compile_flags) {
@@ -90,6 +98,7 @@ Analysis *analysis_read(const AnalysisOptions *options, GError **error)
         return NULL;
     }
     warn(analysis, source_tree_warning(analysis->tree));
+    start_clang(analysis, options);
     find_facts(analysis, options);
     return prepare_clang(analysis, options, error) ? g_steal_pointer(&analysis) : NULL;
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analyzers/parallel.h"
 #include "llm/model.h"
 #include "rules/data.h"
 #include "src/brief/prompt.h"
@@ -21,6 +22,12 @@
 
 #define MAX_NAME_BYTES 150
 
+/* A brief whose prompt is still to be written. */
+typedef struct {
+    Brief *brief;
+    Excerpt excerpts[MAX_GROUP]; /* one for each of its files */
+} Draft;
+
 typedef struct {
     Briefer briefer;
     const Target *targets;
@@ -30,6 +37,8 @@ typedef struct {
     size_t tokens; /* for each prompt */
     GPtrArray *briefs;
     GHashTable *names;
+    GArray *drafts;
+    GPtrArray *listings; /* owns what they show */
 } Plan;
 
 static const char *path_of(const Plan *plan, const Target *target)
@@ -128,9 +137,8 @@ static bool belong_together(const Plan *plan, const Target *a, const Target *b)
 /* Briefs target `position`, which fits in `room`, with the later ones that belong with it. */
 static void add_group(Plan *plan, unsigned position, const Listing *first, size_t room)
 {
-    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free);
-    Excerpt excerpts[MAX_GROUP] = {{first, {0, first->rows->len}}};
     Brief *brief = add_brief(plan, first->target, 1, 1);
+    Draft draft = {brief, {{first, {0, first->rows->len}}}};
     size_t tokens = first->tokens;
     for (unsigned i = position + 1; is_small(plan, first->target) && i < plan->count; i++) {
         const Target *target = &plan->targets[i];
@@ -143,12 +151,12 @@ static void add_group(Plan *plan, unsigned position, const Listing *first, size_
         if (listing && tokens + listing->tokens <= room / 2) {
             tokens += listing->tokens;
             plan->taken[i] = true;
-            excerpts[brief->files->len] = (Excerpt){listing, {0, listing->rows->len}};
+            draft.excerpts[brief->files->len] = (Excerpt){listing, {0, listing->rows->len}};
             g_array_append_val(brief->files, target->file);
-            g_ptr_array_add(others, g_steal_pointer(&listing));
+            g_ptr_array_add(plan->listings, g_steal_pointer(&listing));
         }
     }
-    brief->prompt = prompt_write(&plan->briefer, excerpts, brief->files->len, brief, plan->tokens);
+    g_array_append_val(plan->drafts, draft);
 }
 
 static void add_parts(Plan *plan, const Listing *listing, size_t room)
@@ -156,8 +164,8 @@ static void add_parts(Plan *plan, const Listing *listing, size_t room)
     g_autoptr(GArray) parts = listing_split(listing, room * PART_PERCENT / 100);
     for (guint i = 0; i < parts->len; i++) {
         Brief *brief = add_brief(plan, listing->target, i + 1, parts->len);
-        Excerpt excerpt = {listing, g_array_index(parts, Range, i)};
-        brief->prompt = prompt_write(&plan->briefer, &excerpt, 1, brief, plan->tokens);
+        Draft draft = {brief, {{listing, g_array_index(parts, Range, i)}}};
+        g_array_append_val(plan->drafts, draft);
     }
 }
 
@@ -175,15 +183,26 @@ static void add_target(Plan *plan, unsigned position)
     }
     size_t room = plan->tokens - overhead;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Listing) listing =
+    Listing *listing =
         listing_new(plan->briefer.shelf, plan->briefer.program, target, room, &error);
     if (!listing) {
         add_brief(plan, target, 1, 1)->problem = g_strdup(error->message);
-    } else if (listing->tokens <= room) {
+        return;
+    }
+    g_ptr_array_add(plan->listings, listing);
+    if (listing->tokens <= room) {
         add_group(plan, position, listing, room);
     } else {
         add_parts(plan, listing, room);
     }
+}
+
+static void write_prompt(uint32_t index, void *data)
+{
+    Plan *plan = data;
+    const Draft *draft = &g_array_index(plan->drafts, Draft, index);
+    draft->brief->prompt = prompt_write(&plan->briefer, draft->excerpts, draft->brief->files->len,
+                                        draft->brief, plan->tokens);
 }
 
 GPtrArray *briefs_build(const BriefOptions *options, const Target *targets, unsigned count)
@@ -194,11 +213,15 @@ GPtrArray *briefs_build(const BriefOptions *options, const Target *targets, unsi
         yaml_parse(embedded_text(RULE_FILES, "briefs.yml"), "briefs.yml", &error);
     g_assert_no_error(error);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) constants = index_constants(analysis->program);
     g_autofree bool *taken = g_new0(bool, count);
     g_autofree char *system = prompt_system(options);
+    g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(Draft));
+    g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func((GDestroyNotify)listing_free);
 
     Plan plan = {
-        .briefer = {options, analysis->program, analysis->flows, analysis->shelf, advice},
+        .briefer = {options, analysis->program, analysis->flows, analysis->shelf, advice,
+                    constants},
         .targets = targets,
         .count = count,
         .taken = taken,
@@ -207,12 +230,14 @@ GPtrArray *briefs_build(const BriefOptions *options, const Target *targets, unsi
             options->token_budget - MIN((size_t)llm_estimate_tokens(system), options->token_budget),
         .briefs = g_ptr_array_new_with_free_func(brief_free),
         .names = names,
+        .drafts = drafts,
+        .listings = listings,
     };
     for (unsigned i = 0; i < count; i++) {
         if (!taken[i]) {
             add_target(&plan, i);
         }
     }
-    g_clear_pointer(&plan.briefer.constants, g_hash_table_unref);
+    parallel_for(drafts->len, write_prompt, &plan);
     return plan.briefs;
 }

@@ -80,6 +80,11 @@ void clang_free(Clang *clang)
     }
 }
 
+void clang_wake(Clang *clang)
+{
+    workers_wake(clang->helpers);
+}
+
 static bool add_text(GPtrArray *question, const SourceTree *tree, FileId file, GError **error)
 {
     size_t length = 0;

@@ -144,6 +144,15 @@ static bool start_worker(Workers *workers, Worker *worker, GError **error)
     return true;
 }
 
+void workers_wake(Workers *workers)
+{
+    Seat *seat = g_async_queue_pop(workers->free_seats);
+    if (!seat->worker.pid) {
+        start_worker(workers, &seat->worker, NULL);
+    }
+    g_async_queue_push_front(workers->free_seats, seat);
+}
+
 static void explain_loss(const Watch *watch, int status, GError **error)
 {
     if (watch->breach) {

@@ -26,5 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workers, workers_free)
 GBytes *workers_ask(Workers *workers, const char *const *question, WorkLimits limits,
                     GError **error);
 
+/* Starts one worker ahead of the first question. */
+void workers_wake(Workers *workers);
+
 /* Ends the workers, to give their memory back. No question may be open. */
 void workers_rest(Workers *workers);

@@ -3,7 +3,7 @@
 
 #define MAX_TYPE_LINES 30
 
-static GHashTable *index_constants(const Program *program)
+GHashTable *index_constants(const Program *program)
 {
     GHashTable *constants =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
@@ -30,10 +30,7 @@ static GHashTable *index_constants(const Program *program)
 /* Where the constant or macro that a place names is defined, if the name alone settles that. */
 static Site constant_site(const Subject *subject, FileId file, const Place *place)
 {
-    Briefer *briefer = subject->briefer;
-    if (!briefer->constants) {
-        briefer->constants = index_constants(briefer->program);
-    }
+    const Briefer *briefer = subject->briefer;
     const char *name = facts_text(program_facts(briefer->program, file), place->name);
     const GArray *sites = place->kind == PLACE_GLOBAL || place->kind == PLACE_FIELD
                               ? g_hash_table_lookup(briefer->constants, name)

@@ -10,8 +10,11 @@ typedef struct {
     const Flows *flows;
     Shelf *shelf;
     Yaml *advice;          /* rules/briefs.yml */
-    GHashTable *constants; /* name -> GArray of Site: constants and macros; filled on first use */
+    GHashTable *constants; /* name -> GArray of Site: constants and macros */
 } Briefer;
+
+/* For Briefer.constants. */
+GHashTable *index_constants(const Program *program);
 
 /* Some rows of a listing. */
 typedef struct {
