@@ -145,7 +145,7 @@ Status cmd_init(const Options *options, GError **error)
     if (*options->arguments || options->config || *options->outputs || options->dry_run) {
         fail(error, "init writes " CONFIG_NAME
                     " at the root, and takes no scope, --config, -o or --dry-run; choose the "
-                    "project with -C DIR, or audit a folder of this name as ./init");
+                    "project with -C DIR");
         return STATUS_USAGE;
     }
     g_autofree char *root = scope_find_root(NO_WORDS, NULL, error);

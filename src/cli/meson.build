@@ -11,5 +11,6 @@ sources += files(
   'cmd_report.c',
   'cmd_status.c',
   'cmd_triage.c',
+  'later_commands.c',
   'options.c',
 )

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "src/cli/later_commands.h"
 
 #define DEFAULT_TOP 25
 #define MAX_WORKERS 256
@@ -19,6 +20,7 @@ typedef struct {
     char *directory, *format, *color, *top, *shard, *workers, *hunters, *passes;
     char *max_cost, *max_tokens, *max_time, *fail_on, *budget;
     gboolean no_cache;
+    bool dashed_command; /* as in `bugs --init`, which is never a scope */
 } RawOptions;
 
 static void words_clear(RawOptions *words)
@@ -60,6 +62,20 @@ static bool fail_unknown(const char *word, const GOptionEntry *entries, GError *
                    : fail(error, "unknown option %s; `bugs --help` lists them", name);
 }
 
+static bool take_command(Options *options, const char *word, RawOptions *words)
+{
+    bool dashed = g_str_has_prefix(word, "--");
+    const char *name = dashed ? word + strlen("--") : word;
+    int command = text_choice(name, COMMAND_NAMES);
+    if (command < 0 || !g_str_equal(name, COMMAND_NAMES[command]) ||
+        (dashed && !command_is_later((Command)command))) {
+        return false;
+    }
+    options->command = (Command)command;
+    words->dashed_command = dashed;
+    return true;
+}
+
 /* GLib leaves unknown options in place, and "--" too when a dash follows it. Those after
  * `look` are its verb's own. */
 static bool take_arguments(Options *options, char **rest, const GOptionEntry *entries,
@@ -67,11 +83,8 @@ static bool take_arguments(Options *options, char **rest, const GOptionEntry *en
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     bool literal = false;
-    for (char **word = rest + 1; *word; word++) {
-        int command = text_choice(*word, COMMAND_NAMES);
-        if (word == rest + 1 && command >= 0 && g_str_equal(*word, COMMAND_NAMES[command])) {
-            options->command = (Command)command;
-        } else if (!literal && g_str_equal(*word, "--")) {
+    for (char **word = rest; *word; word++) {
+        if (!literal && g_str_equal(*word, "--")) {
             literal = true;
         } else if (!literal && options->command != COMMAND_LOOK && (*word)[0] == '-' &&
                    (*word)[1]) {
@@ -159,8 +172,11 @@ static bool read_words(char **argv, Options *options, RawOptions *words, GError 
     g_option_context_set_ignore_unknown_options(context, true);
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) rest = spell_out(argv);
-    return g_option_context_parse_strv(context, &rest, error) &&
-           take_arguments(options, rest, entries, error);
+    if (!g_option_context_parse_strv(context, &rest, error)) {
+        return false;
+    }
+    bool has_command = rest[1] && take_command(options, rest[1], words);
+    return take_arguments(options, rest + 1 + has_command, entries, error);
 }
 
 static bool read_choice(const char *name, const char *word, const char *const *choices, int *out,
@@ -324,12 +340,17 @@ Options *options_parse(char **argv, GError **error)
     options->passes = 1;
     options->fail_on = FAIL_UNSET;
     g_auto(RawOptions) words = {0};
-    if (!read_words(argv, options, &words, error) || !read_values(&words, options, error) ||
-        !check_command(options, error)) {
+    if (!read_words(argv, options, &words, error) || !read_values(&words, options, error)) {
         return NULL;
     }
     if (words.directory && chdir(words.directory) != 0) {
         fail(error, "cannot enter %s: %s; give -C a folder", words.directory, g_strerror(errno));
+        return NULL;
+    }
+    if (!words.dashed_command) {
+        later_command_yield(options);
+    }
+    if (!check_command(options, error)) {
         return NULL;
     }
     settle_cache(options, words.no_cache);
