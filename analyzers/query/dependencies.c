@@ -412,6 +412,10 @@ void dependencies_define(Query *query)
     if (!*name || g_ascii_isdigit(*name) || (query->count && !qualifiers[0])) {
         return;
     }
+    if (!query->count && packages_caches_closed(query->tree)) {
+        query_note(query, "The change edits a manifest, so only those dependencies that are in the "
+                          "tree were searched.");
+    }
     g_autoptr(GPtrArray) all = packages_find(query->tree);
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     for (guint i = 0; qualifiers[0] && i < all->len; i++) {

@@ -276,6 +276,11 @@ static const ManifestFormat *format_of(const char *path)
     return NULL;
 }
 
+bool manifest_is_path(const char *path)
+{
+    return format_of(path) != NULL;
+}
+
 static cJSON *load(const SourceTree *tree, FileId file, const ManifestFormat *format)
 {
     g_autoptr(Source) source = source_tree_load(tree, file, NULL);

@@ -8,6 +8,9 @@
 
 #include "analyzers/language/traits.h"
 
+/* Whether `path` is that of a manifest or a lock file. */
+bool manifest_is_path(const char *path);
+
 /* The name that a Cargo.toml, go.mod, package.json or pyproject.toml gives its package, or NULL. */
 char *manifest_package_name(const SourceTree *tree, FileId file);
 

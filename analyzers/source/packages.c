@@ -5,6 +5,7 @@
 
 #include "analyzers/source/folder.h"
 #include "analyzers/source/toml.h"
+#include "analyzers/source/tree.h"
 #include "base/file.h"
 
 /* How far below the top of a git checkout a crate is looked for. */
@@ -17,6 +18,7 @@
 
 typedef struct {
     const Dependency *wanted;
+    bool may_use_caches;
     size_t bytes_read; /* of manifests, for all dependencies so far */
 } PackageFinder;
 
@@ -41,8 +43,11 @@ static void package_free(void *data)
 }
 
 /* The folder that `variable` names, or else `fallback` (which may be NULL) below HOME. */
-static char *cache_folder(const char *variable, const char *fallback)
+static char *cache_folder(const PackageFinder *finder, const char *variable, const char *fallback)
 {
+    if (!finder->may_use_caches) {
+        return NULL;
+    }
     const char *value = g_getenv(variable);
     if (value && g_path_is_absolute(value)) {
         return g_strdup(value);
@@ -155,7 +160,7 @@ static Package *find_crate(PackageFinder *finder, const char *root)
             return vendored;
         }
     }
-    g_autofree char *cargo = cache_folder("CARGO_HOME", ".cargo");
+    g_autofree char *cargo = cache_folder(finder, "CARGO_HOME", ".cargo");
     if (!cargo) {
         return NULL;
     }
@@ -165,13 +170,13 @@ static Package *find_crate(PackageFinder *finder, const char *root)
 
 /* ---- Go ---- */
 
-static char *go_cache(void)
+static char *go_cache(const PackageFinder *finder)
 {
-    char *cache = cache_folder("GOMODCACHE", NULL);
+    char *cache = cache_folder(finder, "GOMODCACHE", NULL);
     if (cache) {
         return cache;
     }
-    g_autofree char *paths = cache_folder("GOPATH", "go");
+    g_autofree char *paths = cache_folder(finder, "GOPATH", "go");
     if (!paths) {
         return NULL;
     }
@@ -210,7 +215,7 @@ static Package *find_go_module(PackageFinder *finder, const char *root)
             g_build_path("/", finder->wanted->folder, "vendor", finder->wanted->name, NULL);
         return module_at(finder, root, folder);
     }
-    g_autofree char *cache = go_cache();
+    g_autofree char *cache = go_cache(finder);
     g_autofree char *folder = go_cache_name(finder);
     return cache && !strchr(finder->wanted->name, '@') ? module_at(finder, cache, folder) : NULL;
 }
@@ -298,7 +303,7 @@ static Package *find_distribution(PackageFinder *finder, const char *root)
             return found;
         }
     }
-    g_autofree char *active = cache_folder("VIRTUAL_ENV", NULL);
+    g_autofree char *active = cache_folder(finder, "VIRTUAL_ENV", NULL);
     return active ? distribution_in(finder, active, "lib") : NULL;
 }
 
@@ -317,12 +322,22 @@ static Package *find_package(PackageFinder *finder, const char *root)
     return FINDERS[finder->wanted->ecosystem](finder, root);
 }
 
+void packages_close_caches(SourceTree *tree)
+{
+    tree->package_caches_closed = true;
+}
+
+bool packages_caches_closed(const SourceTree *tree)
+{
+    return tree->package_caches_closed;
+}
+
 GPtrArray *packages_find(const SourceTree *tree)
 {
     GPtrArray *packages = g_ptr_array_new_with_free_func(package_free);
     g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) dependencies = manifest_dependencies(tree);
-    PackageFinder finder = {0};
+    PackageFinder finder = {.may_use_caches = !tree->package_caches_closed};
     guint count = MIN(dependencies->len, MAX_DEPENDENCIES);
     for (guint i = 0; i < count && finder.bytes_read < MAX_MANIFEST_BYTES; i++) {
         finder.wanted = dependencies->pdata[i];

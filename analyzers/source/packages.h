@@ -25,6 +25,11 @@ typedef struct {
 /* Of Package *: each dependency that is on disk, once, in the order of manifest_dependencies(). */
 GPtrArray *packages_find(const SourceTree *tree);
 
+/* From now on, only copies below the root are found. For a tree whose manifests a stranger may have
+ * written: they could name any private package that is in a cache. */
+void packages_close_caches(SourceTree *tree);
+bool packages_caches_closed(const SourceTree *tree);
+
 /* Of char *, sorted: its source files, less tests, examples and the packages inside it. */
 GPtrArray *package_files(const Package *package, const FileRoles *roles);
 

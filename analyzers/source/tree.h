@@ -21,6 +21,7 @@ struct SourceTree {
     GHashTable *ids; /* path -> FileId */
     GStringChunk *strings;
     char *warning;
+    bool package_caches_closed; /* see packages_close_caches() */
 };
 
 /* Like source_tree_load(), with a bare reason for an error: "a binary file". */

@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 
+#include "analyzers/source/packages.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "src/gate/blobs.h"
@@ -93,9 +94,22 @@ static Analysis *read_after(const Gate *gate, GError **error)
     return workspace_read(gate->audit->workspace, &variant, NULL, error);
 }
 
+static bool touches_a_manifest(const Change *change)
+{
+    list_each (const Touched, touched, change->touched) {
+        if (manifest_is_path(touched->path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool analyse_versions(Gate *gate, GError **error)
 {
     Analysis *after = read_after(gate, error);
+    if (after && touches_a_manifest(gate->change)) {
+        packages_close_caches(after->tree);
+    }
     gate->comparison = after ? comparison_new(gate->audit, gate->base, gate->change,
                                               gate->touched_before.analysis, after, error)
                              : NULL;

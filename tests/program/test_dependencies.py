@@ -4,6 +4,8 @@ import json
 
 import pytest
 from program.sample import TOKEN
+from support.model_server import ModelServer
+from support.samples import call, report
 
 REGISTRY = "../home/.cargo/registry/src/index-0"
 QUEUE = f"""
@@ -168,6 +170,23 @@ def test_a_lock_file_cannot_lead_out_of_the_cache(app, name, version):
     (app.root / "vendor/linked").symlink_to(app.home / "own-1")
     app.write({"Cargo.lock": lock(name, version)})
     assert paths(app, "private") == []
+
+
+def test_a_change_under_review_cannot_ask_for_a_package_in_the_cache(app):
+    def answers_in_a_gate(*calls):
+        with ModelServer(lambda request: [*calls, report()][len(request.results)]) as server:
+            app.run("gate", "--base", "HEAD", "--no-clang", "--no-cache", *server.options())
+        return [result.text for result in server.requests[-1].results]
+
+    app.commit()
+    app.write({"src/lib.rs": "pub fn run(index: usize) -> u8 { [1, 2][index] }\n"})
+    assert "pub struct Stack" in answers_in_a_gate(call("def", arg="Stack"))[0]
+    app.write({"Cargo.lock": lock("other", "1.0.0")})
+    defined, read = answers_in_a_gate(
+        call("def", arg="private"), call("read", arg="dependency:other@1.0.0/src/lib.rs")
+    )
+    assert "edits a manifest" in defined and "fn private" not in defined + read
+    assert paths(app, "private") == ["dependency:other@1.0.0/src/lib.rs"]
 
 
 @pytest.mark.parametrize("file", ["../other-1.0.0/src/lib.rs", "src/link.rs", "Cargo.toml"])
