@@ -19,10 +19,17 @@ def test_help_names_every_option_and_look_up(project):
     assert all(f"\n  {verb} " in text for verb in verbs.strip().split(", "))
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_in_the_docs_lead_somewhere():
     for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([\w./-]+\.\w+)", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            assert not anchor or anchor in anchors_of(target), (page, name, anchor)
 
 
 def test_the_linters_pass_over_only_the_build_folders_at_the_top(project):

@@ -9,7 +9,7 @@ threat_model: >-
   migration streams are untrusted. A crash that a guest can cause is a bug.
 
 # The built-in rules know the rust-vmm crates and the usual device traits. These add the names that
-# are Cloud Hypervisor's own. Release 0.1.0 had them built in: copy them to keep those flows.
+# are Cloud Hypervisor's own.
 rules:
   sources:
     - {in: [Request, Response, MemoryRangeTable], call: read_from, origin: a migration peer}
