@@ -71,6 +71,8 @@ static Grammar *grammar_new(const Language *language)
         grammar->kinds[symbol] = kind_of(language, name, named);
     }
     grammar->kinds[grammar->kind_count - 1] = kind_of(language, "ERROR", true);
+    run_rules_init(&grammar->runs, grammar->language,
+                   language_traits(language->id)->statements.by_indentation);
     return grammar;
 }
 
@@ -100,7 +102,7 @@ static Syntax *recover(Syntax *syntax, const Language *language, char *text, siz
 /* Changes `*language` if its fallback reads the text better, and `text` where it has errors. */
 static Syntax *parse_best(const Language **language, char *text, size_t length, GError **error)
 {
-    g_autoptr(Syntax) first = syntax_parse(grammar_of(*language), text, length, error);
+    g_autoptr(Syntax) first = syntax_parse_first(grammar_of(*language), text, length, error);
     const Language *fallback = (*language)->fallback;
     if (first && fallback && syntax_damage(first) > 0) {
         g_autoptr(Syntax) second = syntax_parse(grammar_of(fallback), text, length, NULL);

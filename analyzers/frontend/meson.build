@@ -49,5 +49,6 @@ sources += files(
   'syntax/arena.c',
   'syntax/recovery.c',
   'syntax/rewrite.c',
+  'syntax/runs.c',
   'syntax/syntax.c',
 )

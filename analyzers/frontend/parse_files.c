@@ -130,12 +130,12 @@ IrFile *indexer_lower(Indexer *indexer, const ParseJob *job, GError **error)
     g_autofree char *key = disk_cache_key(indexer->cache, label, job->text, job->length);
     g_autoptr(GBytes) stored = disk_cache_get(indexer->cache, key);
     IrFile *ir = stored ? ir_deserialize(stored, job->length, NULL) : NULL;
-    if (ir) {
-        return ir;
-    }
-    g_autoptr(GBytes) packed = request_ir(indexer, job, macros, error);
-    ir = packed ? ir_deserialize(packed, job->length, error) : NULL;
+    g_autoptr(GBytes) packed = ir ? NULL : request_ir(indexer, job, macros, error);
+    ir = packed ? ir_deserialize(packed, job->length, error) : ir;
     if (ir && key) {
+        g_strlcpy(ir->source_digest, key, sizeof ir->source_digest);
+    }
+    if (ir && key && packed) {
         Unsaved entry = {g_steal_pointer(&key), g_steal_pointer(&packed)};
         g_async_queue_push(indexer->unsaved, g_memdup2(&entry, sizeof entry));
     }

@@ -1,25 +1,47 @@
 /* The records of a whole file. */
 #include "analyzers/ir/function_builder.h"
+#include "base/hash.h"
 
 /* ---- StringIds ---- */
 
-static StringId intern_scratch(Builder *builder)
+/* Where the name is, or the empty slot where it would go. */
+static NameSlot *find_slot(const Builder *builder, NameSlot wanted, const char *text)
 {
-    const char *text = builder->scratch->str;
-    StringId name = GPOINTER_TO_UINT(g_hash_table_lookup(builder->names, text));
-    if (name == 0 && *text) {
-        name = (StringId)builder->strings->len;
-        g_string_append_len(builder->strings, text, (gssize)strlen(text) + 1);
-        g_hash_table_insert(builder->names, g_string_chunk_insert(builder->keys, text),
-                            GUINT_TO_POINTER(name));
+    for (uint32_t at = wanted.hash;; at++) {
+        NameSlot *slot = &builder->names[at & (builder->name_room - 1)];
+        if (!slot->name || (text && slot->hash == wanted.hash && slot->length == wanted.length &&
+                            memcmp(builder->strings->str + slot->name, text, slot->length) == 0)) {
+            return slot;
+        }
     }
-    return name;
+}
+
+static void grow_names(Builder *builder)
+{
+    g_autofree NameSlot *old = builder->names;
+    builder->name_room *= 2;
+    builder->names = g_new0(NameSlot, builder->name_room);
+    for (uint32_t i = 0; i < builder->name_room / 2; i++) {
+        if (old[i].name) {
+            *find_slot(builder, old[i], NULL) = old[i];
+        }
+    }
 }
 
 StringId builder_name_sized(Builder *builder, const char *text, size_t length)
 {
-    g_string_append_len(g_string_truncate(builder->scratch, 0), text, (gssize)length);
-    return intern_scratch(builder);
+    length = length ? strnlen(text, length) : 0;
+    NameSlot wanted = {builder->strings->len, hash_fast(text, length), length};
+    NameSlot *slot = find_slot(builder, wanted, text);
+    if (slot->name || !length) {
+        return slot->name;
+    }
+    *slot = wanted;
+    g_string_append_c(g_string_append_len(builder->strings, text, (gssize)length), '\0');
+    if (++builder->name_count > builder->name_room / 2) {
+        grow_names(builder);
+    }
+    return wanted.name;
 }
 
 StringId builder_name(Builder *builder, const char *text)
@@ -44,7 +66,7 @@ StringId builder_join(Builder *builder, StringId first, const char *separator, S
     g_string_assign(builder->scratch, builder_text(builder, first));
     g_string_append(builder->scratch, separator);
     g_string_append(builder->scratch, builder_text(builder, second));
-    return intern_scratch(builder);
+    return builder_name_sized(builder, builder->scratch->str, builder->scratch->len);
 }
 
 /* ---- The file ---- */
@@ -246,8 +268,8 @@ Builder *builder_new(LanguageId language, const char *text, size_t length)
     builder->language = language;
     builder->strings = g_string_new_len("", 1);
     builder->scratch = g_string_new(NULL);
-    builder->keys = g_string_chunk_new(4096);
-    builder->names = g_hash_table_new(g_str_hash, g_str_equal);
+    builder->name_room = 512;
+    builder->names = g_new0(NameSlot, builder->name_room);
     builder->lines = find_lines(text, length);
     builder->functions = ARRAY_OF(Function);
     builder->attributes = ARRAY_OF(Attribute);
@@ -373,8 +395,7 @@ IrFile *builder_finish(Builder *builder, StringId package, StringId doc)
     }
 
     g_string_free(builder->scratch, true);
-    g_string_chunk_free(builder->keys);
-    g_hash_table_unref(builder->names);
+    g_free(builder->names);
     g_free(builder);
     return ir;
 }

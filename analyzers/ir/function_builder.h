@@ -27,11 +27,16 @@ typedef struct FunctionBuilder {
     struct FunctionBuilder *outer;
 } FunctionBuilder;
 
+typedef struct {
+    StringId name; /* 0 if the slot is empty */
+    uint32_t hash, length;
+} NameSlot;
+
 struct Builder {
     LanguageId language;
     GString *strings, *scratch;
-    GStringChunk *keys;
-    GHashTable *names;
+    NameSlot *names; /* an open hash table, which needs no copy of a name to look it up */
+    uint32_t name_count, name_room;
     GArray *lines, *functions, *attributes, *places, *ops, *operands, *blocks, *edges;
     GArray *definitions, *imports, *regions;
     FunctionBuilder *body;

@@ -259,6 +259,7 @@ typedef struct {
     /* Holds all the arrays, which may then be shared and must not be changed. If it is NULL, each
      * array is one g_malloc() block. */
     GBytes *block;
+    char source_digest[65]; /* a SHA-256 of all that the block was made from, or "" */
 } IrFile;
 
 void ir_free(IrFile *ir);

@@ -49,6 +49,9 @@ static IrHeader header_of(const IrFile *ir)
 
 char *ir_digest(const IrFile *ir)
 {
+    if (ir->block && *ir->source_digest) {
+        return g_strdup(ir->source_digest);
+    }
     IrHeader header = header_of(ir);
 #define PART(array) {ir->array.at, ir->array.count * sizeof *ir->array.at},
     struct iovec parts[] = {{&header, sizeof header}, EACH_ARRAY(PART)};

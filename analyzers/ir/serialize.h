@@ -10,7 +10,7 @@ GBytes *ir_serialize(const IrFile *ir);
  * g_malloc() aligns. */
 IrFile *ir_deserialize(GBytes *packed, size_t text_length, GError **error);
 
-/* The SHA-256 of all that it holds. The caller frees it. */
+/* A SHA-256 that stands for all that it holds. The caller frees it. */
 char *ir_digest(const IrFile *ir);
 
 /* Next to free for facts that were unpacked, since it shares their block. */

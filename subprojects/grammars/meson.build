@@ -32,7 +32,10 @@ parts = {
 
 # Assertions stay on: they turn a scanner's buffer overflow into the clean death of a worker.
 flags = ['-w', '-O2', '-g0', '-fno-sanitize=all', '-UNDEBUG', '-D_POSIX_C_SOURCE=200112L',
-         '-D_DEFAULT_SOURCE', '-fno-semantic-interposition', '-I' + runtime / 'include']
+         '-D_DEFAULT_SOURCE', '-fno-lto', '-fno-semantic-interposition', '-I' + runtime / 'include']
+# The runtime is small functions that call each other for every token. Inlined, it is a tenth faster.
+inlining = meson.get_compiler('c').get_supported_arguments(
+  '-O3', '--param=max-inline-insns-auto=200', '--param=inline-unit-growth=200')
 libraries = []
 as_shipped = []
 foreach name, part : parts
@@ -42,10 +45,14 @@ foreach name, part : parts
       source = configure_file(input: 'include.c.in', output: name + '-' + file,
                               configuration: {'FILE': file})
       is_unoptimised = name in ['c', 'cpp'] and file == 'parser.c'
+      is_runtime = name == 'runtime' and get_option('optimization') != '0'
       library = static_library(name + '-' + file, source, c_args: flags + ['-I' + part[0]],
-                               build_by_default: not is_unoptimised)
+                               build_by_default: not is_unoptimised and not is_runtime)
       as_shipped += library
-      if is_unoptimised
+      if is_runtime
+        library = static_library('runtime-inlined', source,
+                                 c_args: flags + inlining + ['-I' + part[0]])
+      elif is_unoptimised
         source = configure_file(input: 'optimised.c.in', output: name + '-optimised.c',
                                 configuration: {'FILE': file})
         library = static_library(name + '-optimised', source, c_args: flags + ['-I' + part[0]])

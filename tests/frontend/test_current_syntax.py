@@ -144,3 +144,24 @@ def test_damage_costs_its_own_statement(damaged, name):
     assert functions["f"].guards("sink") == {"n": True}
     assert functions["last"].call("g")
     assert set(re.findall(r"region error lines (\S+)", damaged[name])) == {"3-3"}
+
+
+# The lexer is handed long names and comments in one step, and these only look like them.
+LOOKALIKES = {
+    "string.js": "function f(n) { a = `\n// text`; sink(n) }",
+    "block.js": "function f(n) { a = `\n/* text`; sink(n)\n/* note */ }",
+    "template.js": "function f(n) { a = `first_row_${sink(n)}` }",
+    "string.py": 'def f(n):\n    a = """\n# text"""; sink(n)',
+    "prefix.py": "def f(n):\n    a = rB'\\\\' + F'{sink(n)}'",
+    "raw.go": "package p\nfunc f(n int) { a := `\n// text`; sink(n) }",
+    "inner.java": "class A { void f(int n) { /* a\n// b */ sink(n); /* c */ } }",
+    "nested.rs": "fn f(n: u8) {\n/* a /* b */ c */ sink(n);\n}",
+    "keyword.cpp": 'void f(int n) { g(R"long_tag(")long_tag", static_cast<long>(sink(n))); }',
+    "long.java": "class A { void f(int n) {\n// %s\n%ssink(n); } }" % ("é word" * 200, " " * 600),
+}
+
+
+def test_text_that_looks_like_a_comment_or_a_name_hides_no_code(tmp_path):
+    for name, facts in dump_all(tmp_path, LOOKALIKES).items():
+        assert "region error" not in facts, name
+        assert re.search(r"call \S*\bsink, n\b", facts), name

@@ -31,7 +31,7 @@ static void append_prose(GString *prose, const char *text, Span comment)
         }
         start[length] = '\0';
         bool has_words = strpbrk(start, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-        g_string_append_printf(prose, "%s%c", has_words ? start : "", has_words ? ' ' : '\n');
+        g_string_append_c(g_string_append(prose, has_words ? start : ""), has_words ? ' ' : '\n');
     }
 }
 

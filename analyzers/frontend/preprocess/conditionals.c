@@ -55,7 +55,7 @@ typedef struct {
     bool has_else;
 } MeasuredGroup;
 
-static const PpToken *next_code(const GArray *tokens, size_t index)
+static const PpToken *next_code(const PpTokens *tokens, size_t index)
 {
     for (int i = 0; i < MAX_COPIES && pp_is_directive(pp_token(tokens, index)); i++) {
         index++;
@@ -63,7 +63,7 @@ static const PpToken *next_code(const GArray *tokens, size_t index)
     return pp_token(tokens, index);
 }
 
-static void measure_arm(MeasuredGroup *group, Directive *arm, const GArray *tokens, uint32_t end,
+static void measure_arm(MeasuredGroup *group, Directive *arm, const PpTokens *tokens, uint32_t end,
                         const Nesting *nesting)
 {
     const PpToken *first = next_code(tokens, arm->token);
@@ -97,7 +97,7 @@ static void decide_form(const MeasuredGroup *group, Directive *start, Directive 
     }
 }
 
-static void measure_directive(const GArray *tokens, uint32_t at, GArray *directives, GArray *open,
+static void measure_directive(const PpTokens *tokens, uint32_t at, GArray *directives, GArray *open,
                               Nesting *nesting)
 {
     PpKind kind = pp_token(tokens, at)->kind;
@@ -132,12 +132,16 @@ static void measure_directive(const GArray *tokens, uint32_t at, GArray *directi
     }
 }
 
-static GArray *measure(const GArray *tokens)
+static GArray *measure(const PpTokens *tokens)
 {
     GArray *directives = g_array_new(false, false, sizeof(Directive));
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(MeasuredGroup));
     Nesting nesting = NESTING_START;
-    for (uint32_t at = 0; at < tokens->len; at++) {
+    uint32_t end = tokens->len;
+    while (end > 0 && !pp_is_directive(pp_token(tokens, end - 1))) {
+        end--;
+    }
+    for (uint32_t at = 0; at < end; at++) {
         const PpToken *token = pp_token(tokens, at);
         if (pp_is_directive(token)) {
             measure_directive(tokens, at, directives, open, &nesting);
@@ -166,8 +170,8 @@ typedef struct {
 
 typedef struct {
     PpUnit *unit;
-    const GArray *input;
-    GArray *output;
+    const PpTokens *input;
+    PpTokens *output;
     GArray *directives;
     InputPosition at;
     Nesting nesting;
@@ -235,14 +239,14 @@ static void write_next(Placer *placer)
     const PpToken *token = pp_token(placer->input, placer->at.token);
     if (!pp_is_directive(token)) {
         nesting_step(&placer->nesting, token);
-        g_array_append_vals(placer->output, token, 1);
+        pp_append(placer->output, token);
         placer->at.token++;
         return;
     }
     uint32_t index = placer->at.directive;
     const Directive *group = current_group(placer);
     if (group->form == GROUP_WHOLE) {
-        g_array_append_vals(placer->output, token, 1);
+        pp_append(placer->output, token);
     }
     go_past(placer, group->form == GROUP_SPLIT ? group->end : index);
     if (group->form == GROUP_FLAT && token->flags & PP_DEAD) {
@@ -320,7 +324,7 @@ static void write_directive(Placer *placer, PpKind kind, uint32_t group_index)
 {
     const Directive *group = directive_at(placer->directives, group_index);
     PpToken token = {"", .offset = pp_token(placer->input, group->token)->offset, .kind = kind};
-    g_array_append_val(placer->output, token);
+    pp_append(placer->output, &token);
 }
 
 static void mark_left_out(Placer *placer, const CopiedStatement *statement)
@@ -353,7 +357,7 @@ static void write_copies(Placer *placer, uint32_t depth)
         if (copies == 0) {
             start = placer->starts[depth];
             statement = (CopiedStatement){++placer->last_id, depth, start.input.directive};
-            g_array_set_size(placer->output, MIN(start.output, placer->output->len));
+            placer->output->len = MIN(start.output, placer->output->len);
         }
         write_directive(placer, copies == 0 ? PP_IF : PP_ELSE, first_group);
         guint directive = placer->output->len - 1;
@@ -364,7 +368,7 @@ static void write_copies(Placer *placer, uint32_t depth)
             copies = -1;
         } else if (!any_left_out(placer, &statement, statement.first_directive,
                                  statement.end.directive)) {
-            g_array_index(placer->output, PpToken, directive).flags = copies ? PP_LAST_ARM : 0;
+            placer->output->at[directive].flags = copies ? PP_LAST_ARM : 0;
             break;
         }
     }
@@ -376,7 +380,7 @@ static void write_copies(Placer *placer, uint32_t depth)
 
 void pp_place_conditionals(PpUnit *unit)
 {
-    g_autoptr(GArray) input = unit->tokens;
+    g_autoptr(PpTokens) input = unit->tokens;
     g_autoptr(GArray) directives = measure(input);
     bool all_whole = true;
     for (guint i = 0; i < directives->len; i++) {

@@ -19,7 +19,7 @@ typedef struct {
     PpUnit *unit;
     PpLexer lexer;
     bool is_own; /* the text is the file's */
-    GArray *tokens;
+    PpTokens *tokens;
     GArray *groups;
     GString *words; /* of the current directive, after its keyword */
 } DirectiveReader;
@@ -234,7 +234,7 @@ static void read_directive(DirectiveReader *reader, uint32_t start)
         record_last_comment(reader, span.end, directive.kind == PP_DEFINE);
     }
     if (directive.kind >= PP_IF || (directive.kind != PP_END && !is_dead(reader))) {
-        g_array_append_val(reader->tokens, directive);
+        pp_append(reader->tokens, &directive);
     }
 }
 
@@ -257,12 +257,12 @@ static void read_token(DirectiveReader *reader, PpToken token)
     }
     pp_intern(unit, &token);
     token.flags |= is_dead(reader) ? PP_DEAD : 0;
-    g_array_append_val(reader->tokens, token);
+    pp_append(reader->tokens, &token);
 }
 
-GArray *pp_read(PpUnit *unit, const char *text, size_t most)
+PpTokens *pp_read(PpUnit *unit, const char *text, size_t most)
 {
-    g_autoptr(GArray) tokens = pp_tokens_new(MIN(strlen(text) / 5, most));
+    g_autoptr(PpTokens) tokens = pp_tokens_new(MIN(strlen(text) / 5, most));
     g_autoptr(GArray) groups = g_array_new(false, true, sizeof(OpenGroup));
     g_autoptr(GString) words = g_string_new(NULL);
     DirectiveReader reader = {unit, {text}, text == unit->text, tokens, groups, words};
@@ -277,7 +277,7 @@ GArray *pp_read(PpUnit *unit, const char *text, size_t most)
     }
     while (groups->len > 0) {
         end_arm(&reader, reader.lexer.at);
-        g_array_append_vals(tokens, &(PpToken){"", .offset = reader.lexer.at, .kind = PP_ENDIF}, 1);
+        pp_append(tokens, &(PpToken){"", .offset = reader.lexer.at, .kind = PP_ENDIF});
     }
     return g_steal_pointer(&tokens);
 }

@@ -82,7 +82,7 @@ typedef struct {
     const Macro *macro;
     PpToken origin;     /* what the body's tokens take their place from */
     uint32_t outermost; /* the MacroUse for arguments that stand in the file */
-    GArray *result;
+    PpTokens *result;
 } Substitution;
 
 static Range argument_of(const Substitution *self, const PpToken *parameter)
@@ -101,7 +101,7 @@ static Range argument_of(const Substitution *self, const PpToken *parameter)
 static void add(Substitution *self, PpToken token)
 {
     *self->expander->budget -= token.length + 1;
-    g_array_append_val(self->result, token);
+    pp_append(self->result, &token);
 }
 
 static void add_argument(Substitution *self, Range argument)
@@ -124,10 +124,12 @@ static void add_operand(Substitution *self, Range argument)
         outer->forced == MAX_FORCED) {
         return;
     }
-    g_autoptr(GArray) input = pp_tokens_new(argument.count);
-    g_autoptr(GArray) pending = pp_tokens_new(0);
-    g_array_append_vals(input, pp_token(self->result, start), self->result->len - start);
-    g_array_set_size(self->result, start);
+    g_autoptr(PpTokens) input = pp_tokens_new(argument.count);
+    g_autoptr(PpTokens) pending = pp_tokens_new(0);
+    for (guint i = start; i < self->result->len; i++) {
+        pp_append(input, pp_token(self->result, i));
+    }
+    self->result->len = start;
     Expander inner = {outer->unit,      input,         0,
                       pending,          self->result,  NESTING_START,
                       outer->open_arms, outer->budget, outer->forced + 1};
@@ -154,7 +156,7 @@ static void add_quoted(Substitution *self, Range argument)
 /* Joins the token at `index` to the one before it, if that makes one token. */
 static void paste(Substitution *self, guint index)
 {
-    PpToken *left = &g_array_index(self->result, PpToken, index - 1);
+    PpToken *left = &self->result->at[index - 1];
     const PpToken *right = left + 1;
     char text[MAX_MADE_TEXT];
     if (left->length + right->length >= sizeof text) {
@@ -165,7 +167,7 @@ static void paste(Substitution *self, guint index)
     PpToken joined = pp_make_token(self->expander->unit, text, &self->origin);
     if (joined.length == strlen(text) && joined.kind != PP_COMMENT) {
         *left = joined;
-        g_array_remove_index(self->result, index);
+        memmove(left + 1, right + 1, (--self->result->len - index) * sizeof *left);
     }
 }
 
@@ -253,7 +255,7 @@ static bool replace(Expander *expander, const Invocation *use, const Macro *macr
     uint32_t end = macro->takes_arguments ? use->end : 1;
     PpToken name = *expander_peek(expander, 0);
     Span span = span_of_use(expander, end);
-    g_autoptr(GArray) result = pp_tokens_new(macro->length + end);
+    g_autoptr(PpTokens) result = pp_tokens_new(macro->length + end);
     Substitution self = {expander, use, macro, name, add_use(unit, (MacroUse){.span = span}),
                          result};
     self.origin.expansion = add_use(unit, (MacroUse){name.word, name.expansion, span});
@@ -275,7 +277,7 @@ static bool replace(Expander *expander, const Invocation *use, const Macro *macr
     for (guint i = result->len; i-- > 0;) {
         PpToken token = *pp_token(result, i);
         token.flags = (token.flags & ~PP_STARTS_LINE) | (i ? 0 : name.flags & PP_STARTS_LINE);
-        g_array_append_val(expander->pending, token);
+        pp_append(expander->pending, &token);
     }
     return true;
 }
@@ -316,7 +318,7 @@ static void expand_next(Expander *expander)
     const PpToken *token = expander_peek(expander, 0);
     if (!token->word || !token->word->macros || !try_to_expand(expander, token)) {
         nesting_step(&expander->nesting, token);
-        g_array_append_vals(expander->output, token, 1);
+        pp_append(expander->output, token);
         skip(expander, 1);
     }
 }
@@ -362,7 +364,7 @@ static uint32_t follow_conditional(Expander *expander, GArray *groups, const PpT
 
 /* Outside directives, the text from the headers names what is kept, and with a `!` what is notable.
  */
-static void import(PpUnit *unit, const GArray *imported)
+static void import(PpUnit *unit, const PpTokens *imported)
 {
     for (guint i = 0; i < imported->len; i++) {
         const PpToken *token = pp_token(imported, i);
@@ -376,7 +378,7 @@ static void import(PpUnit *unit, const GArray *imported)
 }
 
 /* A function that the file defines keeps its name, whatever macro has it in another build. */
-static void keep_own_functions(const GArray *tokens)
+static void keep_own_functions(const PpTokens *tokens)
 {
     for (guint i = 1; i < tokens->len; i++) {
         if (pp_token(tokens, i)->kind != '{' || pp_token(tokens, i - 1)->kind != ')') {
@@ -397,10 +399,10 @@ static void keep_own_functions(const GArray *tokens)
     }
 }
 
-void pp_expand(PpUnit *unit, const GArray *imported)
+void pp_expand(PpUnit *unit, const PpTokens *imported)
 {
-    g_autoptr(GArray) input = unit->tokens;
-    g_autoptr(GArray) pending = pp_tokens_new(0);
+    g_autoptr(PpTokens) input = unit->tokens;
+    g_autoptr(PpTokens) pending = pp_tokens_new(0);
     g_autoptr(GArray) open_arms = g_array_new(false, false, sizeof(bool));
     g_autoptr(GArray) groups = g_array_new(false, false, sizeof(EnteredGroup));
     g_array_append_vals(open_arms, (bool[]){[ARM_FILE] = true, [ARM_HEADERS] = false}, 2);
@@ -420,7 +422,7 @@ void pp_expand(PpUnit *unit, const GArray *imported)
             define(unit, token, arm);
         } else {
             arm = follow_conditional(&expander, groups, token, arm);
-            g_array_append_vals(unit->tokens, token, 1);
+            pp_append(unit->tokens, token);
         }
         skip(&expander, 1);
     }

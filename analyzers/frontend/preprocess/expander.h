@@ -7,10 +7,10 @@
 
 typedef struct {
     PpUnit *unit;
-    const GArray *input;
-    size_t next;     /* in `input` */
-    GArray *pending; /* tokens that expansions have put ahead of that, the nearest last */
-    GArray *output;
+    const PpTokens *input;
+    size_t next;       /* in `input` */
+    PpTokens *pending; /* tokens that expansions have put ahead of that, the nearest last */
+    PpTokens *output;
     Nesting nesting; /* after `output` */
     GArray
         *open_arms;  /* of bool, for each arm of an #if so far; 0 is the file, and 1 its headers */

@@ -223,6 +223,7 @@ typedef struct {
     GPtrArray *words; /* each that the file or one of its macros has, once */
     bool *is_included;
     GString *out;
+    const char *recent[512]; /* of `words`, by a hash: most words are repeats */
 } MacroSearch;
 
 static void note_word(MacroSearch *search, const PpToken *token)
@@ -231,12 +232,20 @@ static void note_word(MacroSearch *search, const PpToken *token)
     if (token->kind != PP_WORD || token->length >= sizeof word) {
         return;
     }
+    size_t hash = token->length * 67 + (guchar)token->text[0] * 29 +
+                  (guchar)token->text[token->length / 2] * 7 +
+                  (guchar)token->text[token->length - 1];
+    const char **recent = &search->recent[hash % G_N_ELEMENTS(search->recent)];
+    if (*recent && pp_spells(token, *recent)) {
+        return;
+    }
     memcpy(word, token->text, token->length);
     word[token->length] = '\0';
-    if (!g_hash_table_contains(search->seen, word)) {
-        char *copy = g_string_chunk_insert_len(search->texts, word, token->length);
-        g_hash_table_add(search->seen, copy);
-        g_ptr_array_add(search->words, copy);
+    *recent = g_hash_table_lookup(search->seen, word);
+    if (!*recent) {
+        *recent = g_string_chunk_insert_len(search->texts, word, token->length);
+        g_hash_table_add(search->seen, (char *)*recent);
+        g_ptr_array_add(search->words, (char *)*recent);
     }
 }
 

@@ -46,7 +46,7 @@ static void read_definition(PpUnit *unit, Macro *macro)
     if (macro->takes_arguments) {
         read_parameters(unit, macro, &lexer, parameters);
     }
-    GArray *body = pp_tokens_new(8);
+    g_autoptr(PpTokens) body = pp_tokens_new(8);
     bool used[MAX_PARAMETERS] = {false};
     for (PpToken token; (token = pp_lex_in_line(&lexer)).kind != PP_END;) {
         pp_intern(unit, &token);
@@ -56,11 +56,11 @@ static void read_definition(PpUnit *unit, Macro *macro)
             used[position] = true;
         }
         token.flags = PP_FROM_BODY;
-        g_array_append_val(body, token);
+        pp_append(body, &token);
     }
     macro->shape |= memchr(used, false, parameters->len) ? SHAPE_DROPS : 0;
     macro->length = body->len;
-    macro->body = (PpToken *)g_array_free(body, false);
+    macro->body = g_steal_pointer(&body->at);
     g_ptr_array_add(unit->blocks, (void *)macro->body);
 }
 

@@ -16,10 +16,28 @@ struct Preprocessed {
     PrintedToken *printed; /* one for each token, and one for the end */
 };
 
+static void wrap(PpUnit *unit)
+{
+    static const char *const OPENING[] = {"(", "int", "[", "]", ")", "{"};
+    g_autoptr(PpTokens) input = unit->tokens;
+    unit->tokens = pp_tokens_new(input->len + G_N_ELEMENTS(OPENING) + 2);
+    for (guint i = 0; i < G_N_ELEMENTS(OPENING); i++) {
+        PpToken token = pp_make_token(unit, OPENING[i], &(PpToken){0});
+        pp_append(unit->tokens, &token);
+    }
+    for (guint i = 0; i < input->len; i++) {
+        pp_append(unit->tokens, pp_token(input, i));
+    }
+    for (guint i = 0; i < 2; i++) {
+        PpToken token = pp_make_token(unit, i ? ";" : "}", &(PpToken){.offset = unit->length - 1});
+        pp_append(unit->tokens, &token);
+    }
+}
+
 /* A file that is included between the braces of a table is read between braces. */
 static void wrap_if_entries(PpUnit *unit)
 {
-    GArray *tokens = unit->tokens;
+    PpTokens *tokens = unit->tokens;
     int depth = 0;
     bool has_comma = false;
     for (guint i = 0; i < tokens->len; i++) {
@@ -31,14 +49,8 @@ static void wrap_if_entries(PpUnit *unit)
         depth += pp_bracket(token);
         has_comma |= depth == 0 && token->kind == ',';
     }
-    static const char *const OPENING[] = {"(", "int", "[", "]", ")", "{"};
-    for (guint i = 0; has_comma && i < G_N_ELEMENTS(OPENING); i++) {
-        PpToken token = pp_make_token(unit, OPENING[i], &(PpToken){0});
-        g_array_insert_val(tokens, i, token);
-    }
-    for (guint i = 0; has_comma && i < 2; i++) {
-        PpToken token = pp_make_token(unit, i ? ";" : "}", &(PpToken){.offset = unit->length - 1});
-        g_array_append_val(tokens, token);
+    if (has_comma) {
+        wrap(unit);
     }
 }
 
@@ -59,24 +71,34 @@ static const char *directive_text(const PpToken *token)
 /* Tokens that touch in the file touch here too, so that names and types are spelled as written. */
 static void print(Preprocessed *self)
 {
-    const GArray *tokens = self->unit.tokens;
-    self->text = g_string_sized_new(self->unit.length);
+    const PpTokens *tokens = self->unit.tokens;
+    size_t size = 0;
+    for (guint i = 0; i < tokens->len; i++) {
+        const PpToken *token = pp_token(tokens, i);
+        size += 1 + token->length + (pp_is_directive(token) ? strlen(directive_text(token)) : 0);
+    }
+    self->text = g_string_set_size(g_string_sized_new(size), size);
+    char *const start = self->text->str;
+    char *end = start;
     self->printed = g_new(PrintedToken, tokens->len + 1);
     const char *last_end = NULL;
     uint32_t made = 0;
     for (guint i = 0; i < tokens->len; i++) {
         const PpToken *token = pp_token(tokens, i);
         if (token->text != last_end) {
-            g_string_append_c(self->text, token->flags & PP_STARTS_LINE ? '\n' : ' ');
+            *end++ = token->flags & PP_STARTS_LINE ? '\n' : ' ';
         }
-        self->printed[i] = (PrintedToken){(uint32_t)self->text->len, made};
+        self->printed[i] = (PrintedToken){(uint32_t)(end - start), made};
         if (pp_is_directive(token)) {
-            g_string_append(self->text, directive_text(token));
+            end = g_stpcpy(end, directive_text(token));
         }
-        g_string_append_len(self->text, token->text, token->length);
+        for (uint32_t j = 0; j < token->length; j++) {
+            *end++ = token->text[j];
+        }
         last_end = token->text + token->length;
         made += (token->flags & PP_FROM_BODY) != 0;
     }
+    g_string_truncate(self->text, end - start);
     self->printed[tokens->len] = (PrintedToken){(uint32_t)self->text->len, made};
 }
 
@@ -86,7 +108,7 @@ Preprocessed *preprocess(const char *text, size_t length, const char *imported, 
     g_autoptr(Preprocessed) self = g_new0(Preprocessed, 1);
     PpUnit *unit = &self->unit;
     pp_unit_init(unit, text, length, is_cpp, builder);
-    g_autoptr(GArray) definitions =
+    g_autoptr(PpTokens) definitions =
         imported ? pp_read(unit, imported, MAX_TOKENS) : pp_tokens_new(0);
     unit->tokens = definitions ? pp_read(unit, text, MAX_TOKENS) : NULL;
     if (!unit->tokens) {
@@ -177,7 +199,7 @@ void preprocessed_finish(const Preprocessed *preprocessed)
 
 bool preprocessed_is_dead(const Preprocessed *preprocessed, uint32_t offset)
 {
-    const GArray *tokens = preprocessed->unit.tokens;
+    const PpTokens *tokens = preprocessed->unit.tokens;
     uint32_t at = token_at(preprocessed, offset);
     while (pp_is_directive(pp_token(tokens, at))) {
         at++;

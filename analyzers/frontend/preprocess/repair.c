@@ -8,7 +8,7 @@ void repair_keep(Repairer *r, uint32_t end)
         if (!pp_is_directive(token)) {
             nesting_step(&r->nesting, token);
         }
-        g_array_append_vals(r->output, token, 1);
+        pp_append(r->output, token);
     }
 }
 
@@ -22,10 +22,10 @@ void repair_insert(Repairer *r, const char *text)
         token.offset = MAX(pp_span(r->unit, last).end, 1) - 1;
     }
     nesting_step(&r->nesting, &token);
-    g_array_append_val(r->output, token);
+    pp_append(r->output, &token);
 }
 
-static uint32_t *find_partners(const GArray *tokens)
+static uint32_t *find_partners(const PpTokens *tokens)
 {
     uint32_t *partners = g_new(uint32_t, tokens->len + 1);
     uint32_t open = NONE; /* each open bracket holds the one around it meanwhile */
@@ -89,7 +89,7 @@ static uint32_t unknown_suffix(const PpToken *number)
 }
 
 /* In place. `typeof(x)` becomes a type of which nothing is known. */
-static void drop_attributes(Repairer *r, GArray *tokens)
+static void drop_attributes(Repairer *r, PpTokens *tokens)
 {
     guint kept = 0;
     for (uint32_t at = 0; at < tokens->len;) {
@@ -102,7 +102,7 @@ static void drop_attributes(Repairer *r, GArray *tokens)
                 end = repair_skip_parentheses(r, end);
             }
             token.length -= token.kind == PP_NUMBER ? unknown_suffix(&token) : 0;
-            g_array_index(tokens, PpToken, kept++) = token;
+            tokens->at[kept++] = token;
         }
         at = end;
     }
@@ -267,7 +267,7 @@ static bool drop_prototype(Repairer *r)
         return false;
     }
     repair_keep(r, r->at + 1);
-    g_array_set_size(r->output, r->statement);
+    r->output->len = r->statement;
     return true;
 }
 
@@ -303,7 +303,7 @@ static void repair_next(Repairer *r)
 
 void pp_repair(PpUnit *unit)
 {
-    g_autoptr(GArray) input = unit->tokens;
+    g_autoptr(PpTokens) input = unit->tokens;
     g_autoptr(GHashTable) name_makers = g_hash_table_new(NULL, NULL);
     unit->tokens = pp_tokens_new(input->len);
     Repairer r = {unit,         input,         find_partners(input),      0,

@@ -243,11 +243,23 @@ static bool initialises_pointer(const Repairer *r, const WordRun *run)
            first->kind != ')' && (pp_keyword(first) == KEY_NONE || pp_keyword(first) == KEY_OTHER);
 }
 
+/* Most words are a plain name that stands alone in code, and need no closer look. */
+static bool is_operand(const Repairer *r)
+{
+    const PpToken *name = repair_token(r, r->at);
+    const PpToken *next = repair_token(r, r->at + 1);
+    return nesting_runs(&r->nesting) && pp_is_name(name) && !name->word->looks_like_macro &&
+           (next->kind == PP_ARROW || next->kind == PP_OPERATOR || pp_is_any(next, ",);=."));
+}
+
 bool repair_declaration(Repairer *r)
 {
     if (is_calling_convention(r)) {
         r->at++;
         return true;
+    }
+    if (is_operand(r)) {
+        return false;
     }
     uint32_t start = r->at;
     WordRun run = {.end = start, .trails = follows_declarator(r)};

@@ -7,10 +7,10 @@
 
 typedef struct {
     PpUnit *unit;
-    const GArray *input;
+    const PpTokens *input;
     uint32_t *partners; /* for each bracket that opens, the one that closes it; or NONE */
     uint32_t at;
-    GArray *output;
+    PpTokens *output;
     Nesting nesting;         /* after `output` */
     guint statement;         /* where in `output` the open statement of the file's level starts */
     uint32_t macro_call_end; /* of the latest macro that stands as a statement outside functions */

@@ -96,7 +96,7 @@ void pp_unit_init(PpUnit *unit, const char *text, size_t length, bool is_cpp, Bu
 
 void pp_unit_clear(PpUnit *unit)
 {
-    g_clear_pointer(&unit->tokens, g_array_unref);
+    g_clear_pointer(&unit->tokens, pp_tokens_free);
     g_array_unref(unit->uses);
     g_array_unref(unit->regions);
     g_array_unref(unit->macros);

@@ -1,7 +1,7 @@
 /* One file on its way through the passes of preprocess.h. Each pass replaces `tokens`. */
 #pragma once
 
-#include "analyzers/frontend/preprocess/lexer.h"
+#include "analyzers/frontend/preprocess/token_list.h"
 #include "analyzers/ir/builder.h"
 
 typedef enum {
@@ -42,7 +42,7 @@ typedef struct {
     uint32_t length;
     bool is_cpp;
     Builder *builder; /* for its names */
-    GArray *tokens;   /* of PpToken */
+    PpTokens *tokens;
     GArray *uses;     /* of MacroUse */
     GArray *regions;  /* of Region, with the file's offsets; comments are in order */
     GArray *macros;   /* of Definition */
@@ -66,23 +66,6 @@ PpToken pp_make_token(PpUnit *unit, const char *text, const PpToken *beside);
 Span pp_span(const PpUnit *unit, const PpToken *token);
 
 void pp_add_region(PpUnit *unit, RegionKind kind, StringId name, Span span);
-
-/* The token at `index`, or a PP_END past the last. */
-static inline const PpToken *pp_token(const GArray *tokens, size_t index)
-{
-    static const PpToken END = {""};
-    return index < tokens->len ? &g_array_index(tokens, PpToken, index) : &END;
-}
-
-static inline const PpToken *pp_last(const GArray *tokens)
-{
-    return pp_token(tokens, (size_t)tokens->len - 1);
-}
-
-static inline GArray *pp_tokens_new(guint room)
-{
-    return g_array_sized_new(false, false, sizeof(PpToken), room);
-}
 
 static inline Keyword pp_keyword(const PpToken *token)
 {
@@ -109,10 +92,10 @@ static inline bool pp_is_macro_name(const PpToken *token)
 
 /* directives.c: lexes `text`. Directives become single tokens, and records of the IR if `text` is
  * the file's own. NULL if there are more than `most` tokens. */
-GArray *pp_read(PpUnit *unit, const char *text, size_t most);
+PpTokens *pp_read(PpUnit *unit, const char *text, size_t most);
 
 /* expand.c: `imported` is what pp_read() made of the definitions from headers. */
-void pp_expand(PpUnit *unit, const GArray *imported);
+void pp_expand(PpUnit *unit, const PpTokens *imported);
 
 /* conditionals.c */
 void pp_place_conditionals(PpUnit *unit);

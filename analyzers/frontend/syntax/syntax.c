@@ -45,6 +45,7 @@ typedef struct {
     Node *open;        /* whose children are being copied */
     const Node **link; /* where the next of them goes */
     unsigned depth;
+    bool has_runs; /* `text` is in the encoding of runs.h */
 } ParserRun;
 
 /* Processor time makes the limit the same on a busy machine as on an idle one. */
@@ -67,11 +68,16 @@ static bool past_limits(Syntax *syntax)
     return syntax->out_of_time || syntax->out_of_memory;
 }
 
+/* Recovering from errors is slow, and the result of these would not be used. */
+static bool needs_no_error(const ParserRun *run)
+{
+    return run->host || run->has_runs;
+}
+
 static bool on_progress(TSParseState *state)
 {
     ParserRun *run = state->payload;
-    /* Recovering from errors is slow, and a piece that has one is of no use. */
-    return (run->host && state->has_error) || past_limits(run->syntax);
+    return (needs_no_error(run) && state->has_error) || past_limits(run->syntax);
 }
 
 /* A scanner can read the rest of the file again and again between two reports of progress, so
@@ -251,10 +257,11 @@ static const Node *parse(ParserRun *run)
     arena_begin();
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, run->syntax->grammar->language);
-    TSInput input = {.payload = run, .read = on_read, .encoding = TSInputEncodingUTF8};
+    TSInput input = {run, on_read, run->has_runs ? TSInputEncodingCustom : TSInputEncodingUTF8,
+                     runs_decode};
     TSParseOptions options = {.payload = run, .progress_callback = on_progress};
     TSTree *tree = ts_parser_parse_with_options(parser, NULL, input, options);
-    bool usable = tree && !(run->host && ts_node_has_error(ts_tree_root_node(tree)));
+    bool usable = tree && !(needs_no_error(run) && ts_node_has_error(ts_tree_root_node(tree)));
     const Node *root = usable && !past_limits(run->syntax) ? copy_tree(run, tree) : NULL;
     /* Scanners keep their state outside the arena. The tree goes with it. */
     ts_parser_delete(parser);
@@ -262,9 +269,9 @@ static const Node *parse(ParserRun *run)
     return root;
 }
 
-Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GError **error)
+static Syntax *syntax_new(const Grammar *grammar, const char *text, size_t length)
 {
-    g_autoptr(Syntax) syntax = g_new0(Syntax, 1);
+    Syntax *syntax = g_new0(Syntax, 1);
     syntax->grammar = grammar;
     syntax->text = text;
     syntax->length = length;
@@ -274,8 +281,30 @@ Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GE
     syntax->seconds =
         (int)MIN(SYNTAX_BASE_SECONDS + SYNTAX_SECONDS_PER_MIB * length / MIB, SYNTAX_MAX_SECONDS);
     syntax->deadline = processor_seconds() + syntax->seconds;
+    return syntax;
+}
+
+Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GError **error)
+{
+    g_autoptr(Syntax) syntax = syntax_new(grammar, text, length);
     syntax->root = parse(&(ParserRun){syntax, text, length, .span = {0, (uint32_t)length}});
     return syntax_check_limits(syntax, error) ? g_steal_pointer(&syntax) : NULL;
+}
+
+Syntax *syntax_parse_first(const Grammar *grammar, const char *text, size_t length, GError **error)
+{
+    g_autoptr(Syntax) syntax = syntax_new(grammar, text, length);
+    g_auto(Runs) runs = runs_find(&grammar->runs, text, length);
+    syntax->root = parse(
+        &(ParserRun){syntax, runs.text, length, .span = {0, (uint32_t)length}, .has_runs = true});
+    if (!syntax_check_limits(syntax, error)) {
+        return NULL;
+    }
+    if (syntax->root && runs_were_right(&runs, syntax->regions)) {
+        return g_steal_pointer(&syntax);
+    }
+    g_clear_pointer(&syntax, syntax_free);
+    return syntax_parse(grammar, text, length, error);
 }
 
 bool syntax_fail_for_memory(GError **error)

@@ -6,9 +6,7 @@
  */
 #pragma once
 
-#include <tree_sitter/api.h>
-
-#include "analyzers/ir/ir.h"
+#include "analyzers/frontend/syntax/runs.h"
 
 #define SYNTAX_MAX_DEPTH 1000 /* what lies deeper becomes a REGION_ERROR */
 #define SYNTAX_MAX_MEMORY_MIB 768
@@ -38,6 +36,7 @@ typedef struct {
     const TSLanguage *language;
     Kind *kinds;
     uint32_t kind_count;
+    RunRules runs;
 } Grammar;
 
 typedef struct Syntax Syntax;
@@ -45,6 +44,9 @@ typedef struct Syntax Syntax;
 /* NULL when a limit is passed, which the error names. `text` ends in a NUL, and must outlive the
  * result. */
 Syntax *syntax_parse(const Grammar *grammar, const char *text, size_t length, GError **error);
+
+/* The same, and faster for a text that has no errors. */
+Syntax *syntax_parse_first(const Grammar *grammar, const char *text, size_t length, GError **error);
 void syntax_free(Syntax *syntax);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syntax, syntax_free)
 

@@ -92,8 +92,10 @@ GBytes *disk_cache_get(const DiskCache *cache, const char *key)
 static int create_entry(const char *path)
 {
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    unlink(path);
     int descriptor = open(path, flags, 0600);
+    if (descriptor < 0 && errno == EEXIST && unlink(path) == 0) {
+        descriptor = open(path, flags, 0600);
+    }
     if (descriptor >= 0 || errno != ENOENT) {
         return descriptor;
     }

@@ -93,7 +93,10 @@ static atomic_uint width;
 
 unsigned parallel_width(void)
 {
-    return width ? width : g_get_num_processors();
+    if (!width) {
+        width = g_get_num_processors();
+    }
+    return width;
 }
 
 void parallel_set_width(unsigned threads)
