@@ -115,7 +115,9 @@ static Flow flow_of_hit(const Flows *flows, Evaluation *evaluation, const SinkMa
     g_autoptr(GString) text = g_string_new(NULL);
     Judgement judgement = {SINK_UNGUARDED, text};
     judge_sink(evaluation, hit, &judgement);
-    flows->solution->functions[hit->function].caps |= evaluation->gave_up ? CAP_STEPS : 0;
+    flows->solution->functions[hit->function].caps |=
+        (evaluation->gave_up ? CAP_STEPS : 0) |
+        (evaluation->kept_in && judgement.answer != SINK_PROVED ? CAP_REACH : 0);
     Flow flow = {
         .bug_class = hit->rule->bug_class,
         .sink_op = hit->op,
@@ -342,7 +344,7 @@ void flows_update(Flows *flows, const Program *program, const bool *changed, Dis
     g_autofree uint32_t *caps = g_new0(uint32_t, program_function_count(program) + 1);
     for (FunctionId id = 0; id < program_function_count(program); id++) {
         if (!changed[program_function_file(program, id)]) {
-            caps[id] = flows->solution->functions[id].caps & CAP_STEPS;
+            caps[id] = flows->solution->functions[id].caps & (CAP_STEPS | CAP_REACH);
         }
     }
     drop_solution(flows);
@@ -471,7 +473,7 @@ const ValueProgram *flows_values(const Flows *flows)
 
 bool flows_is_capped(const Flows *flows, FunctionId function)
 {
-    return flows->solution->functions[function].caps != 0;
+    return (flows->solution->functions[function].caps & ~CAP_REACH) != 0;
 }
 
 static const char *cap_phrase(uint32_t caps)
@@ -482,8 +484,10 @@ static const char *cap_phrase(uint32_t caps)
     if (caps & CAP_SEEDS) {
         return "too many ways for input to enter it";
     }
-    return caps & CAP_RUNS ? "too many rounds of a loop or a recursion"
-                           : "too many tests of one value";
+    if (caps & CAP_RUNS) {
+        return "too many rounds of a loop or a recursion";
+    }
+    return caps & CAP_STEPS ? "too many tests of one value" : "one value comes too far";
 }
 
 char *flows_warning(const Flows *flows)

@@ -38,6 +38,7 @@ sources += files(
   'values/evaluate.c',
   'values/facts.c',
   'values/field_tests.c',
+  'values/field_writes.c',
   'values/interval.c',
   'values/prove.c',
   'values/refine.c',

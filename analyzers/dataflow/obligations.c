@@ -458,7 +458,7 @@ static void judge_bound(Frame *frame, const SinkMatch *hit, Judgement *out)
 void judge_sink(Evaluation *evaluation, const SinkMatch *hit, Judgement *out)
 {
     *out = (Judgement){SINK_UNGUARDED, g_string_truncate(out->reason, 0)};
-    evaluation->gave_up = false;
+    evaluation->gave_up = evaluation->kept_in = false;
     if (hit->rule->need != NEED_VALIDATION) {
         Frame frame = evaluation_begin(evaluation, hit->function, hit->taint.doubts);
         (hit->rule->need == NEED_BOUND ? judge_bound : judge_divisor)(&frame, hit, out);

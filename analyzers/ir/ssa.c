@@ -17,6 +17,12 @@ typedef struct {
     uint32_t above;    /* the nearest version that dominates this one, or NONE */
 } SsaVersion;
 
+/* One block of another's dominance frontier. */
+typedef struct {
+    BlockId join;
+    uint32_t next; /* of the same frontier, plus one; or 0 */
+} FrontierLink;
+
 struct Ssa {
     const IrFile *ir;
     const Function *function;
@@ -26,9 +32,10 @@ struct Ssa {
     /* Made when first needed. */
     Cfg *cfg;
     GArray *versions;
-    Range *variables;   /* by place and part: its versions, after one for the entry */
-    GArray **frontiers; /* by block: of BlockId, or NULL */
-    uint32_t *has_phi;  /* by block: the last variable that was given one, plus one */
+    Range *variables;    /* by place and part: its versions, after one for the entry */
+    uint32_t *frontiers; /* by block: a position in `links`, plus one; or 0 */
+    GArray *links;
+    uint32_t *has_phi; /* by block: the last variable that was given one, plus one */
 };
 
 static void add_write(Ssa *ssa, OpId op, PlaceId place, SsaKind kind, SsaPart part)
@@ -61,9 +68,7 @@ void ssa_free(Ssa *ssa)
     if (!ssa) {
         return;
     }
-    for (BlockId block = 0; ssa->frontiers && block < ssa->function->blocks.count; block++) {
-        g_clear_pointer(&ssa->frontiers[block], g_array_unref);
-    }
+    g_clear_pointer(&ssa->links, g_array_unref);
     g_free(ssa->frontiers);
     g_free(ssa->has_phi);
     g_free(ssa->variables);
@@ -92,24 +97,28 @@ CodePoint ssa_point(Ssa *ssa, OpId op)
     return (CodePoint){cfg_block_of(ssa_cfg(ssa), op), op};
 }
 
+static const FrontierLink *link_at(const Ssa *ssa, uint32_t position)
+{
+    return &g_array_index(ssa->links, FrontierLink, position - 1);
+}
+
 /* Adds `join` to the frontier of each block from `block` up to the dominator of `join`. */
 static void extend_frontiers(Ssa *ssa, BlockId block, BlockId join)
 {
     for (; block != ssa->cfg->dominator[join]; block = ssa->cfg->dominator[block]) {
-        GArray **frontier = &ssa->frontiers[block];
-        if (!*frontier) {
-            *frontier = g_array_new(false, false, sizeof(BlockId));
-        } else if (g_array_index(*frontier, BlockId, (*frontier)->len - 1) == join) {
+        uint32_t *frontier = &ssa->frontiers[block];
+        if (*frontier && link_at(ssa, *frontier)->join == join) {
             return;
         }
-        g_array_append_val(*frontier, join);
+        *frontier = g_array_append_vals(ssa->links, &(FrontierLink){join, *frontier}, 1)->len;
     }
 }
 
 static void find_frontiers(Ssa *ssa)
 {
     const Cfg *cfg = ssa->cfg;
-    ssa->frontiers = g_new0(GArray *, ssa->function->blocks.count);
+    ssa->frontiers = g_new0(uint32_t, ssa->function->blocks.count);
+    ssa->links = g_array_sized_new(false, false, sizeof(FrontierLink), ssa->function->blocks.count);
     ssa->has_phi = g_new0(uint32_t, ssa->function->blocks.count);
     for (BlockId join = 0; join < ssa->function->blocks.count; join++) {
         for (uint32_t i = 0; i < cfg->incoming[join].count; i++) {
@@ -156,9 +165,9 @@ static void add_phis(Ssa *ssa, uint32_t variable, uint32_t first)
         if (!ssa->frontiers) {
             find_frontiers(ssa);
         }
-        const GArray *frontier = ssa->frontiers[version_at(ssa, i)->block];
-        for (unsigned j = 0; frontier && j < frontier->len; j++) {
-            BlockId join = g_array_index(frontier, BlockId, j);
+        for (uint32_t at = ssa->frontiers[version_at(ssa, i)->block]; at;
+             at = link_at(ssa, at)->next) {
+            BlockId join = link_at(ssa, at)->join;
             if (ssa->has_phi[join] != variable + 1) {
                 ssa->has_phi[join] = variable + 1;
                 add_version(ssa, SSA_PHI, join, join);
@@ -197,7 +206,7 @@ static Range versions_of(Ssa *ssa, PlaceId place, SsaPart part)
     if (!ssa->variables) {
         ssa_cfg(ssa);
         ssa->variables = g_new0(Range, 2 * (size_t)ssa->function->places.count);
-        ssa->versions = g_array_new(false, false, sizeof(SsaVersion));
+        ssa->versions = g_array_sized_new(false, false, sizeof(SsaVersion), 32);
     }
     uint32_t variable = 2 * (place - ssa->function->places.first) + part;
     Range *versions = &ssa->variables[variable];

@@ -71,6 +71,14 @@ def test_a_cap_that_is_hit_is_reported(project):
     assert "a.c:3 (too many untrusted values at once)" in warning
 
 
+def test_a_value_that_is_not_followed_to_its_start_is_reported(project):
+    chain = "".join(f"void f{i}(int n) {{ f{i + 1}(n + 1); }}\n" for i in range(70))
+    ends = "void f70(int n) { table[n] = 1; }\nvoid h(int s) { f0(number(s)); }\n"
+    project.write({"a.c": READER + ends + chain})
+    [warning] = project.json("--model", "none", "--no-clang")["warnings"]
+    assert "a.c:3 (one value comes too far)" in warning
+
+
 def test_definitions_without_end_are_no_trouble(project):
     names = "#define A B + B\n#define B (A * A)\n#define C(x) C(x) + 1\ntypedef T U; typedef U T;\n"
     sums = "n = n + 1;\n" * 3000

@@ -64,6 +64,7 @@ typedef enum {
     CAP_SEEDS = 1 << 1,  /* ways in which input enters it */
     CAP_STEPS = 1 << 2,  /* for the value at one sink */
     CAP_RUNS = 1 << 3,   /* rounds of a loop or a recursion, before it came to rest */
+    CAP_REACH = 1 << 4,  /* for following the value at one sink through other functions */
 } WorkCap;
 
 /* The arrays are NULL unless input reaches the function. */

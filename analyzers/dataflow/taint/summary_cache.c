@@ -7,6 +7,9 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 
+/* What is worked out about functions is dropped when they have so many places in all. */
+#define MAX_PLANNED_PLACES 500000
+
 typedef struct {
     const Summary *summary;
     bool is_used;
@@ -31,6 +34,7 @@ struct SummaryCache {
     DiskCache *disk;
     FileSummaries *files;
     FunctionCode *functions;
+    guint planned_places; /* atomic */
 };
 
 SummaryCache *summary_cache_new(const TaintProgram *shared, DiskCache *disk)
@@ -142,11 +146,22 @@ const Summary *summary_cache_get(SummaryCache *cache, FunctionId function, const
     }
     if (!code->info) {
         code->info = plan_new(shared, function, code->facts);
+        g_atomic_int_add(&cache->planned_places, code->info->function->places.count);
     }
     Summary *made = summarise(code->info, seed, callees);
     made->code = code->digest;
     g_ptr_array_add(file->made, made);
     return made;
+}
+
+void summary_cache_trim(SummaryCache *cache)
+{
+    if (cache->planned_places > MAX_PLANNED_PLACES) {
+        cache->planned_places = 0;
+        for (FunctionId id = 0; id < program_function_count(cache->shared->program); id++) {
+            g_clear_pointer(&cache->functions[id].info, plan_free);
+        }
+    }
 }
 
 static void append_summary(GByteArray *entry, const Summary *summary)

@@ -20,3 +20,6 @@ void summary_cache_free(SummaryCache *cache);
 /* The result lasts as long as the cache. One thread at a time may ask about each file. */
 const Summary *summary_cache_get(SummaryCache *cache, FunctionId function, const Seed *seed,
                                  const CalleeLookup *callees);
+
+/* Frees what can be worked out again, if that has grown large. No other call may be under way. */
+void summary_cache_trim(SummaryCache *cache);

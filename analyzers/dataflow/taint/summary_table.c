@@ -18,6 +18,8 @@
  * that is unsolved is assumed to hand its input back, so that the rest are asked for at once. */
 #define PATIENT_RUNS 4
 
+#define FEWEST_SHARED_JOBS 12 /* a smaller round is over before another thread has woken */
+
 /* The solving of one summary. */
 typedef struct {
     Seed seed;
@@ -208,7 +210,14 @@ static void run_jobs(SummaryTable *table, GPtrArray *jobs)
         g_array_index(files, Range, files->len - 1).count++;
         last = file;
     }
-    parallel_for(files->len, run_file, &(Round){table, jobs, files});
+    Round round = {table, jobs, files};
+    if (jobs->len >= FEWEST_SHARED_JOBS) {
+        parallel_for(files->len, run_file, &round);
+        return;
+    }
+    for (uint32_t i = 0; i < files->len; i++) {
+        run_file(i, &round);
+    }
 }
 
 /* ---- Between rounds ---- */
@@ -296,4 +305,5 @@ void summary_table_solve(SummaryTable *table)
             review(table, released->pdata[i], released);
         }
     }
+    summary_cache_trim(table->cache);
 }

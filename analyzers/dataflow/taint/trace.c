@@ -134,9 +134,15 @@ static const char *function_name(const Program *program, FunctionId function)
 
 static void write_place(GString *note, const char *before, const IrFile *ir, PlaceId place)
 {
-    g_string_append_printf(note, "%s`", before);
+    g_string_append_c(g_string_append(note, before), '`');
     place_spell(ir, place, note);
     g_string_append_c(note, '`');
+}
+
+static void write_name(GString *note, const char *before, const char *name)
+{
+    g_string_append_c(g_string_append(note, before), '`');
+    g_string_append_c(g_string_append(note, name), '`');
 }
 
 static void write_note(const Program *program, const IrFile *ir, const TraceNode *step,
@@ -153,22 +159,21 @@ static void write_note(const Program *program, const IrFile *ir, const TraceNode
         write_place(note, "assigned to ", ir, step->subject);
         break;
     case STEP_ARGUMENT:
-        g_string_append_printf(note, "passed to `%s`", function_name(program, step->subject));
+        write_name(note, "passed to ", function_name(program, step->subject));
         break;
     case STEP_PARAMETER:
         write_place(note, "received as ", ir, step->subject);
         break;
     case STEP_RETURN:
-        g_string_append_printf(note, "returned by `%s`", function_name(program, step->function));
+        write_name(note, "returned by ", function_name(program, step->function));
         break;
     case STEP_RESULT:
-        g_string_append_printf(note, "comes back from `%s`", function_name(program, step->subject));
+        write_name(note, "comes back from ", function_name(program, step->subject));
         break;
     case STEP_STORE:
     case STEP_LOAD:
-        g_string_append_printf(note, "%s `%s`",
-                               step->kind == STEP_STORE ? "stored in" : "read from",
-                               program_field_name(program, step->subject));
+        write_name(note, step->kind == STEP_STORE ? "stored in " : "read from ",
+                   program_field_name(program, step->subject));
         break;
     }
 }

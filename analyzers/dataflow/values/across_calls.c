@@ -301,23 +301,6 @@ Interval interval_of_written(Frame *frame, const Term *written)
 
 /* ---- Fields ---- */
 
-/* The operand that a use of a field writes to it, or NONE. */
-static PlaceId written_operand(const Program *program, FieldId field, FieldUse use)
-{
-    FileId file = program_function_file(program, use.function);
-    const IrFile *ir = program_ir(program, file);
-    const Op *op = &ir->ops.at[use.op];
-    if (op->kind == OP_COPY && program_place_field(program, file, op->result) == field) {
-        return ir_operand(ir, op, 0);
-    }
-    for (unsigned i = 0; op->kind == OP_CONSTRUCT && i < op->operand_count; i++) {
-        if (program_constructed_field(program, file, use.op, i) == field) {
-            return ir_operand(ir, op, i);
-        }
-    }
-    return op->kind == OP_STORE ? ir_operand(ir, op, 1) : NONE;
-}
-
 /* A field stands for all objects of its type, so a second one makes the path a guess. */
 static void mark_stored(IntervalEnd *end)
 {
@@ -328,31 +311,26 @@ static void mark_stored(IntervalEnd *end)
 
 static void join_writers(Frame *frame, const Term *member, IntervalUnion *all)
 {
-    FieldId field = member->field;
     const ValueProgram *shared = frame->terms->shared;
-    FieldUses uses = program_field_uses(shared->program, field);
+    const FieldWrites *writes = field_writes_of(shared, member->field);
+    if (!writes->count) {
+        return;
+    }
     PathFunctions path = trace_table_functions(shared->solution->trace, member->input->step);
-    int count = 0;
-    for (uint32_t i = 0; i < uses.count && count < MAX_WRITERS; i++) {
-        FieldUse use = uses.at[i];
-        if (!use.write || !shared->solution->functions[use.function].places ||
-            !(member->input->is_shared || path_visits(&path, use.function))) {
+    for (uint32_t i = 0, count = 0; i < writes->count && count < MAX_WRITERS; i++) {
+        FieldWrite write = writes->of_input[i];
+        if (!frame_may_leave(frame) ||
+            !(member->input->is_shared || path_visits(&path, write.function))) {
             continue;
         }
-        PlaceId value = written_operand(shared->program, field, use);
-        const Function *function = program_function(shared->program, use.function);
-        /* Doubt may come from the store itself, as into an object that is still local. */
-        if (solution_input(shared->solution, use.function, function, value) &&
-            frame_may_leave(frame)) {
-            Frame writer = frame_of(frame->evaluation, use.function);
-            const Term *term = term_read_by(writer.terms, value, use.op);
-            Interval interval = interval_at(&writer, term, position_of(&writer, use.op));
-            credit_exits(&writer, term, cfg_block_of(writer.terms->cfg, use.op), &interval);
-            mark_stored(&interval.up);
-            mark_stored(&interval.down);
-            union_add(all, interval);
-            count++;
-        }
+        Frame writer = frame_of(frame->evaluation, write.function);
+        const Term *term = term_read_by(writer.terms, write.value, write.op);
+        Interval interval = interval_at(&writer, term, position_of(&writer, write.op));
+        credit_exits(&writer, term, cfg_block_of(writer.terms->cfg, write.op), &interval);
+        mark_stored(&interval.up);
+        mark_stored(&interval.down);
+        union_add(all, interval);
+        count++;
     }
 }
 

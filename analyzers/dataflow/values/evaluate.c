@@ -63,8 +63,15 @@ ValueProgram *value_program_new(const Program *program, const Matches *matches,
 {
     ValueProgram *shared = g_new(ValueProgram, 1);
     uint32_t count = program_function_count(program);
-    *shared = (ValueProgram){
-        program, matches, solution, declaration_index_new(program), g_new0(GArray *, count), count};
+    uint32_t field_count = program_field_count(program);
+    *shared = (ValueProgram){program,
+                             matches,
+                             solution,
+                             declaration_index_new(program),
+                             g_new0(GArray *, count),
+                             g_new0(FieldWrites *, field_count),
+                             count,
+                             field_count};
     return shared;
 }
 
@@ -73,7 +80,11 @@ void value_program_free(ValueProgram *shared)
     for (FunctionId id = 0; id < shared->function_count; id++) {
         g_clear_pointer(&shared->field_tests[id], g_array_unref);
     }
+    for (FieldId id = 0; id < shared->field_count; id++) {
+        g_free(shared->field_writes[id]);
+    }
     g_free(shared->field_tests);
+    g_free(shared->field_writes);
     declaration_index_free(shared->declarations);
     g_free(shared);
 }
@@ -139,9 +150,11 @@ void frame_end(Frame *frame)
 
 bool frame_may_leave(const Frame *frame)
 {
-    const Evaluation *evaluation = frame->evaluation;
+    Evaluation *evaluation = frame->evaluation;
     int64_t most = evaluation->believes_doubted ? MAX_DOUBTED_LEAVING_STEPS : MAX_LEAVING_STEPS;
-    return MAX_STEPS - evaluation->steps < most && evaluation->depth < MAX_LEAVING_DEPTH;
+    bool may = MAX_STEPS - evaluation->steps < most && evaluation->depth < MAX_LEAVING_DEPTH;
+    evaluation->kept_in |= !may && !evaluation->believes_doubted;
+    return may;
 }
 
 bool frame_believes(const Frame *frame, const PlaceTaint *input)
@@ -151,15 +164,7 @@ bool frame_believes(const Frame *frame, const PlaceTaint *input)
 
 static bool is_set_anywhere(const TermGraph *terms, const Term *member)
 {
-    FieldUses uses = member->field == NONE
-                         ? (FieldUses){0}
-                         : program_field_uses(terms->shared->program, member->field);
-    for (uint32_t i = 0; i < uses.count; i++) {
-        if (uses.at[i].write) {
-            return true;
-        }
-    }
-    return false;
+    return member->field != NONE && field_writes_of(terms->shared, member->field)->has_any;
 }
 
 static bool is_set_by_program(const TermGraph *terms, const Term *member)

@@ -17,6 +17,7 @@ typedef struct {
     int64_t steps;         /* left for this question */
     unsigned depth;
     bool gave_up; /* on this question */
+    bool kept_in; /* it could not afford to follow certain input into another function */
 } Evaluation;
 
 /* One function as it runs: for all of its callers, or for one. */
@@ -116,6 +117,22 @@ Interval interval_of_written(Frame *frame, const Term *written);
  * parameter's length, if `length` is the TERM_LENGTH of the argument. */
 Interval interval_allowed_by(Frame *frame, const Fact *fact, const Call *call, uint32_t position,
                              const Term *length);
+
+/* ---- field_writes.c ---- */
+
+typedef struct {
+    FunctionId function;
+    OpId op;
+    PlaceId value;
+} FieldWrite;
+
+typedef struct FieldWrites {
+    bool has_any; /* whether of input or not */
+    uint32_t count;
+    FieldWrite of_input[];
+} FieldWrites;
+
+const FieldWrites *field_writes_of(const ValueProgram *shared, FieldId field);
 
 /* ---- field_tests.c ---- */
 

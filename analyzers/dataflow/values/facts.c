@@ -283,18 +283,24 @@ bool term_is_limited_by(const Term *part, const Term *whole)
     return is_part(part, whole, 0);
 }
 
+typedef struct {
+    const Fact *fact;
+    uint32_t previous; /* of the same term, plus one; or 0 */
+} FactMention;
+
+static const FactMention *mention_at(const TermGraph *terms, uint32_t position)
+{
+    return &g_array_index(terms->mentions, FactMention, position - 1);
+}
+
 static void add_mentions(TermGraph *terms, const Fact *fact, const Term *term, int depth)
 {
     if (!term || term->kind == TERM_CONSTANT) {
         return;
     }
-    GPtrArray *facts = g_hash_table_lookup(terms->mentions, term);
-    if (!facts) {
-        facts = g_ptr_array_new();
-        g_hash_table_insert(terms->mentions, (Term *)term, facts);
-    }
-    if (!facts->len || facts->pdata[facts->len - 1] != fact) {
-        g_ptr_array_add(facts, (Fact *)fact);
+    if (!term->last_mention || mention_at(terms, term->last_mention)->fact != fact) {
+        FactMention mention = {fact, term->last_mention};
+        ((Term *)term)->last_mention = g_array_append_val(terms->mentions, mention)->len;
     }
     if (depth < MAX_PART_DEPTH && passes_limits(term)) {
         add_mentions(terms, fact, term->a, depth + 1);
@@ -334,10 +340,11 @@ const GArray *facts_all(TermGraph *terms)
     if (terms->facts) {
         return terms->facts;
     }
-    terms->facts = g_array_new(false, false, sizeof(Fact));
+    terms->facts = g_array_sized_new(false, false, sizeof(Fact), terms->function->blocks.count);
     terms->block_facts = g_new0(Range, terms->function->blocks.count);
     terms->is_dead_end = g_new0(bool, terms->function->blocks.count);
-    terms->mentions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    terms->mentions =
+        g_array_sized_new(false, false, sizeof(FactMention), terms->function->blocks.count);
     for (uint32_t i = 0; i < terms->cfg->order->count; i++) {
         add_block_facts(terms, terms->cfg->order->blocks[i]);
     }
@@ -354,10 +361,24 @@ const Fact *facts_of_block(TermGraph *terms, BlockId block, uint32_t *out_count)
     return *out_count ? &g_array_index(facts, Fact, terms->block_facts[block].first) : NULL;
 }
 
+static int compare_addresses(const void *left, const void *right)
+{
+    const Fact *a = *(const Fact *const *)left;
+    const Fact *b = *(const Fact *const *)right;
+    return (a > b) - (a < b);
+}
+
 const GPtrArray *facts_about(TermGraph *terms, const Term *term)
 {
     facts_all(terms);
-    return g_hash_table_lookup(terms->mentions, term);
+    if (term && term->last_mention && !term->facts) {
+        GPtrArray *facts = ((Term *)term)->facts = g_ptr_array_new();
+        for (uint32_t at = term->last_mention; at; at = mention_at(terms, at)->previous) {
+            g_ptr_array_add(facts, (Fact *)mention_at(terms, at)->fact);
+        }
+        g_ptr_array_sort(facts, compare_addresses);
+    }
+    return term ? term->facts : NULL;
 }
 
 /* ---- What holds at a point ---- */

@@ -22,9 +22,15 @@ static gboolean term_equal(const void *left, const void *right)
            a->type.flags == b->type.flags && g_strcmp0(a->name, b->name) == 0;
 }
 
+static void term_free(void *term)
+{
+    g_clear_pointer(&((Term *)term)->facts, g_ptr_array_unref);
+    g_free(term);
+}
+
 GHashTable *term_table_new(void)
 {
-    return g_hash_table_new_full(term_hash, term_equal, g_free, NULL);
+    return g_hash_table_new_full(term_hash, term_equal, term_free, NULL);
 }
 
 Term *term_make(TermGraph *terms, Term key)
@@ -33,6 +39,8 @@ Term *term_make(TermGraph *terms, Term key)
     if (!term) {
         term = g_memdup2(&key, sizeof key);
         term->place = term->op = term->field = NONE;
+        term->last_mention = 0;
+        term->facts = NULL;
         g_hash_table_add(terms->terms, term);
     }
     return term;

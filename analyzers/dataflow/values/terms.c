@@ -127,6 +127,12 @@ static void add_hidden_writes(TermGraph *terms)
     }
 }
 
+/* g_direct_hash() takes only the low half. */
+static guint hash_whole_pointer(const void *key)
+{
+    return identity_mix(0, (uintptr_t)key);
+}
+
 TermGraph *term_graph_new(const ValueProgram *shared, FunctionId id)
 {
     TermGraph *terms = g_new0(TermGraph, 1);
@@ -139,7 +145,7 @@ TermGraph *term_graph_new(const ValueProgram *shared, FunctionId id)
     terms->ssa = ssa_new(terms->ir, terms->function);
     terms->cfg = ssa_cfg(terms->ssa);
     terms->terms = term_table_new();
-    terms->by_value = g_hash_table_new(NULL, NULL);
+    terms->by_value = g_hash_table_new(hash_whole_pointer, NULL);
     terms->names = g_string_chunk_new(128);
     add_hidden_writes(terms);
     return terms;
@@ -150,7 +156,7 @@ void term_graph_free(TermGraph *terms)
     for (size_t i = 0; i < G_N_ELEMENTS(terms->memos); i++) {
         g_clear_pointer(&terms->memos[i], g_hash_table_unref);
     }
-    g_clear_pointer(&terms->mentions, g_hash_table_unref);
+    g_clear_pointer(&terms->mentions, g_array_unref);
     g_clear_pointer(&terms->facts, g_array_unref);
     g_free(terms->block_facts);
     g_free(terms->is_dead_end);

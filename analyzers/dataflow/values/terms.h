@@ -60,6 +60,10 @@ typedef struct Term {
     FieldId field;             /* of a member, or NONE */
     const struct Term *length; /* in elements, of an array or a slice; or NULL */
     const PlaceTaint *input;   /* NULL unless it is input */
+
+    /* For facts_about(). */
+    uint32_t last_mention; /* a position in TermGraph.mentions, plus one; or 0 */
+    GPtrArray *facts;      /* NULL until it is asked for */
 } Term;
 
 /* `left` stands in `relation` to `right`, along an edge or after a call. */
@@ -80,8 +84,9 @@ typedef struct ValueProgram {
     const Matches *matches;
     const Solution *solution;
     DeclarationIndex *declarations;
-    GArray **field_tests;    /* by FunctionId, made on demand: see field_tests.c */
-    uint32_t function_count; /* so that this can be freed after the program */
+    GArray **field_tests;                 /* by FunctionId, made on demand: see field_tests.c */
+    struct FieldWrites **field_writes;    /* by FieldId, likewise */
+    uint32_t function_count, field_count; /* so that this can be freed after the program */
 } ValueProgram;
 
 typedef struct {
@@ -101,7 +106,7 @@ typedef struct {
     GArray *facts;        /* sorted by block, then calls ahead of edges */
     Range *block_facts;   /* by block */
     bool *is_dead_end;    /* by block: it ends in a call that never returns */
-    GHashTable *mentions; /* by Term: a GPtrArray of facts */
+    GArray *mentions;     /* which facts bear on which terms */
     GHashTable *memos[2]; /* see evaluate.h */
 } TermGraph;
 
