@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/disk_cache.h"
+#include "base/parallel.h"
 
 #define KNOWLEDGE_CACHE_LIMIT (512 * MIB)
 
@@ -72,27 +73,47 @@ static char *key_of_base(const DiskCache *cache, const Workspace *workspace, con
     return disk_cache_key(cache, workspace->scope->label, text->str, text->len);
 }
 
-static Knowledge *analyse_base(Audit *audit, const Change *change, const Analysis *head,
-                               const Difference *difference, GError **error)
+typedef struct {
+    Audit *audit;
+    const Rules *rules;
+    Analysis *head;
+    Analysis *base;
+    const Difference *difference; /* of the base */
+    Knowledge *known;
+} Sides;
+
+enum {
+    SIDE_BASE,
+    SIDE_HEAD,
+    SIDE_COUNT,
+};
+
+static Knowledge *analyse_base(const Sides *sides)
 {
-    TreeOptions variant = {.overrides = change->to_before};
-    g_autoptr(Analysis) analysis = workspace_read(audit->workspace, &variant, head, error);
-    if (!analysis) {
-        return NULL;
-    }
-    analysis_link(analysis, workspace_rules(audit->workspace));
+    g_autoptr(Analysis) analysis = sides->base;
+    analysis_link(analysis, sides->rules);
     g_autoptr(ClauseReader) reader = clause_reader_new(analysis->flows);
-    Knowledge *knowledge = knowledge_new(analysis, reader, difference);
+    Knowledge *knowledge = knowledge_new(analysis, reader, sides->difference);
     g_autoptr(TokenizedFiles) tokenized_files = tokenized_files_new(analysis);
-    g_autoptr(cJSON) survey = baseline_survey(audit->baseline, tokenized_files);
+    g_autoptr(cJSON) survey = baseline_survey(sides->audit->baseline, tokenized_files);
     g_autofree char *text = json_print(survey, false);
     g_array_append_vals(knowledge->note, text, strlen(text));
     return knowledge;
 }
 
-static Knowledge *know_base(Audit *audit, const Base *base, const Change *change,
-                            const Analysis *head, const Difference *difference, GHashTable *touched,
-                            GError **error)
+/* Much of linking runs on one core, so the two sides together fill what each leaves idle. */
+static void link_side(uint32_t side, void *data)
+{
+    Sides *sides = data;
+    if (side == SIDE_BASE) {
+        sides->known = analyse_base(sides);
+    } else {
+        analysis_link(sides->head, sides->rules);
+    }
+}
+
+static Knowledge *know_base(Audit *audit, const Base *base, const Change *change, Analysis *head,
+                            const Difference *difference, GHashTable *touched, GError **error)
 {
     g_autofree char *folder = workspace_cache(audit->workspace, "bases");
     g_autoptr(DiskCache) cache = disk_cache_new(folder, BUILD_HASH, KNOWLEDGE_CACHE_LIMIT);
@@ -103,12 +124,18 @@ static Knowledge *know_base(Audit *audit, const Base *base, const Change *change
     if (knowledge) {
         return knowledge;
     }
-    knowledge = analyse_base(audit, change, head, difference, error);
-    if (knowledge && key) {
-        g_autoptr(GBytes) bytes = knowledge_to_bytes(knowledge);
+    TreeOptions variant = {.overrides = change->to_before};
+    Sides sides = {audit, workspace_rules(audit->workspace), head,
+                   workspace_read(audit->workspace, &variant, head, error), difference};
+    if (!sides.base) {
+        return NULL;
+    }
+    parallel_for(SIDE_COUNT, link_side, &sides);
+    if (key) {
+        g_autoptr(GBytes) bytes = knowledge_to_bytes(sides.known);
         disk_cache_put(cache, key, bytes, NULL);
     }
-    return knowledge;
+    return sides.known;
 }
 
 Comparison *comparison_new(Audit *audit, const Base *base, const Change *change,

@@ -1,7 +1,7 @@
 /* Analyses the two sides of a change, and sets what is known of one against the other.
  *
- * The base is analysed first, cut down to its Knowledge and freed, so two programs are never held
- * at once. That Knowledge is cached. */
+ * The base is cut down to its Knowledge, which is cached, and freed. Both sides are analysed at
+ * once, unless there is only one worker. */
 #pragma once
 
 #include "analyzers/compare/regressions.h"
