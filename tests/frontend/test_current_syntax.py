@@ -157,7 +157,7 @@ LOOKALIKES = {
     "inner.java": "class A { void f(int n) { /* a\n// b */ sink(n); /* c */ } }",
     "nested.rs": "fn f(n: u8) {\n/* a /* b */ c */ sink(n);\n}",
     "keyword.cpp": 'void f(int n) { g(R"long_tag(")long_tag", static_cast<long>(sink(n))); }',
-    "long.java": "class A { void f(int n) {\n// %s\n%ssink(n); } }" % ("é word" * 200, " " * 600),
+    "long.java": JAVA % ("\n// " + "é word" * 200 + "\n" + " " * 600),
 }
 
 
