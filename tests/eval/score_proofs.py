@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -83,15 +84,29 @@ def prove(bugs: Path, tree: Path, claim: Json, options: str) -> tuple[Json, floa
     return proof, time.monotonic() - start
 
 
+def time_reuse(bugs: Path, clones: Path, project: Json, trials: list[Json]) -> None:
+    """From an empty cache, a run for each trial, all at the parent of the first one's fix."""
+    tree = check_out(clones, project, trials[0], trials[0]["fix"] + "^")
+    shutil.rmtree(WORK / "cache", ignore_errors=True)
+    for trial in trials:
+        claim = write_claim(tree, project, trial)
+        proof, seconds = prove(bugs, tree, claim, project.get("options", ""))
+        print(f"{trial['fix'][:9]} {proof['status']:12} {seconds:6.1f} s", flush=True)
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("only", nargs="*", help="names of projects, or the starts of fixes' ids")
     parser.add_argument("--verbose", action="store_true", help="print each proof's output")
+    parser.add_argument("--reuse", action="store_true", help="time proofs that share one build")
     options = parser.parse_args()
     for file in sorted(TRIALS.glob("*.toml")):
         project = tomllib.loads(file.read_text())
         wanted = ("",) if not options.only or file.stem in options.only else tuple(options.only)
         trials = [trial for trial in project["trial"] if trial["fix"].startswith(wanted)]
+        if options.reuse and trials:
+            time_reuse(options.bugs, options.clones, project, trials)
+            continue
         before = after = 0
         for trial in trials:
             shown = []
