@@ -66,6 +66,8 @@ CURRENT = {
         JS % ("export { a } from './a.json' with { type: 'json' }", "n ??= /[a--b]/v"),
         JS % ("class A { static { g() } #a; has(o) { return #a in o } accessor b = 1 }", ""),
         JS % ("function g(done: ?() => void, all: Array<?string>): void {}", ""),
+        JS % ("class A { static g: any => void; static h: (boolean, any[]) => Promise<A>; }", ""),
+        JS % ("import typeof T from 't';\nopaque type Row = {| +id: number |};", ""),
     ],
     "ts": [
         JS % ("export type * as Shapes from './shapes'", ""),

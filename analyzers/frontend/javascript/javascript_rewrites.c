@@ -4,6 +4,7 @@
 /* The last space before a line's first word, after a line that is complete without a semicolon. */
 #define LINE_BREAK "[\\w\\])>}\"'`][ \\t]*(?=\\n)\\s{0,400}(\\s)"
 #define MODULE "[\"'][^\"'\\n]{0,400}[\"']"
+#define RETURNED_TYPE "(?:void|any|mixed|boolean|string|number|[A-Z]\\w*)\\s*[;,)}<[=]"
 #define NOT_ENTITY "(&)(?!#?\\w+;)"
 
 const Rewrite JS_REWRITES[] = {
@@ -31,8 +32,15 @@ const Rewrite JS_REWRITES[] = {
     /* Keywords as the names of members and of a tuple's elements. */
     {"[[,]\\s*(?:symbol|string|number|boolean|object|any|unknown)(\\??:)\\s*\\w", "|", true},
     {"[{;,\\n]\\s*abstrac(t)\\??:", "_"},
-    /* Flow's `?Type`. */
+    /* Flow's `?Type`, `{| exact: T |}`, `+readOnly: T`, `import typeof` and `opaque type`. */
     {"[:<|]\\s*(\\?)[\\w({[]", NULL, true},
+    {"\\{(\\|)\\s|\\s(\\|)\\}"},
+    {"[{;,]\\s*([+-])[\\w$]+\\??:", NULL, true},
+    {"\\bimport\\s+(typeof)\\s", "type"},
+    {"\\b(opaque)\\s+type\\s+[\\w$]"},
+    /* Flow's function types, whose parameters need no names. What they return is left. */
+    {"[:=][\\s?]*((?:[\\w$.]+|\\((?:[^()]|\\([^()]{0,200}\\)){0,400}\\))\\s*=>)\\s*" RETURNED_TYPE,
+     NULL, true},
     /* A bare & in JSX: in an attribute, and in text. */
     {"(?:\\s[\\w:-]+=\"|\\G(?!\\A))(?:[^\"&]|&#?\\w+;)*+" NOT_ENTITY, "_"},
     {"(?:\\s[\\w:-]+='|\\G(?!\\A))(?:[^'&]|&#?\\w+;)*+" NOT_ENTITY, "_"},
