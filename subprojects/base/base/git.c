@@ -1,5 +1,6 @@
 #include "base/git.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -121,11 +122,44 @@ GString *git_without_filters(const char *root, const char *const *arguments, GEr
 /* The remote that a partial clone gets its missing objects from, or NULL. */
 static char *promisor_remote(const char *root)
 {
-    g_autofree char *key = git_line(
-        root, GIT_ARGS("config", "--name-only", "--get-regexp", "^remote\\..*\\.promisor$"), NULL);
-    const char *end = key ? strstr(key, ".promisor") : NULL;
-    return end ? g_strndup(key + strlen("remote."), end - key - strlen("remote."))
-               : git_line(root, GIT_ARGS("config", "extensions.partialclone"), NULL);
+    g_autofree char *settings = git_line(
+        root,
+        GIT_ARGS("config", "--local", "--type=bool", "--get-regexp", "^remote\\..*\\.promisor$"),
+        NULL);
+    g_auto(GStrv) lines = g_strsplit(settings ? settings : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_suffix(*line, ".promisor true")) {
+            return g_strndup(*line + strlen("remote."),
+                             strlen(*line) - strlen("remote.") - strlen(".promisor true"));
+        }
+    }
+    return git_line(root, GIT_ARGS("config", "--local", "extensions.partialclone"), NULL);
+}
+
+static bool is_in_work_tree(const char *root, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, root);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    /* The file itself may be a link, which a change can point anywhere. */
+    g_autofree char *real = realpath(folder, NULL);
+    g_autofree char *place = g_strconcat(real ? real : folder, "/", NULL);
+    g_autofree char *tree = g_strconcat(root, "/", NULL);
+    return g_str_has_prefix(place, tree) && !g_str_has_prefix(place + strlen(tree), ".git/");
+}
+
+/* Some projects include a tracked file, and there a change could name another host. */
+static bool check_config_files(const char *root, GError **error)
+{
+    g_autoptr(GString) all =
+        git_output(root, GIT_ARGS("config", "-z", "--show-origin", "--name-only", "--list"), error);
+    for (size_t at = 0; all && at < all->len; at += strlen(all->str + at) + 1) {
+        const char *origin = all->str + at;
+        if (g_str_has_prefix(origin, "file:") && is_in_work_tree(root, origin + strlen("file:"))) {
+            return fail(error, "git takes settings from %s, which a change can edit",
+                        origin + strlen("file:"));
+        }
+    }
+    return all != NULL;
 }
 
 static bool check_fetch_hooks(const char *root, GError **error)
@@ -148,12 +182,12 @@ bool git_fetch_blobs(const char *root, const char *ids, GError **error)
     if (!remote) {
         return fail(error, "it has no remote to get missing objects from");
     }
-    if (!check_fetch_hooks(root, error)) {
+    if (!check_config_files(root, error) || !check_fetch_hooks(root, error)) {
         return false;
     }
     const char *const *arguments =
         GIT_ARGS("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags",
-                 "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no",
+                 "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no",
                  "--filter=blob:none", "--stdin", "--", remote);
     Process limits = {.input = ids, .input_length = strlen(ids), .timeout = FETCH_SECONDS};
     g_autoptr(ProcessResult) result =

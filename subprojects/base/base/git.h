@@ -26,7 +26,8 @@ GString *git_without_filters(const char *root, const char *const *arguments, GEr
 char *git_line(const char *directory, const char *const *arguments, GError **error);
 
 /* In a partial clone, has its own remote send the blobs `ids`, which stand one to a line. Fails in
- * any other, and where the repository's configuration names a program for a fetch to run. */
+ * any other, where the repository's configuration names a program for a fetch to run, and where git
+ * takes settings from a file in the work tree. `root` has no links in it. */
 bool git_fetch_blobs(const char *root, const char *ids, GError **error);
 
 /* Set, and empty, for git: --config-env can blank a key with it, even one that holds a "=". */
