@@ -144,6 +144,30 @@ static void check_call(CheckRun *run, OpId id)
     }
 }
 
+static bool is_sum(const CheckRun *run, OpId id)
+{
+    return check_op(run, id)->kind == OP_ARITH && op_is_named(run->ir, check_op(run, id), "+");
+}
+
+/* `text += a`, or `text = text + a + b`. */
+static void check_sum(CheckRun *run, OpId first)
+{
+    PlaceId collection = ir_operand(run->ir, check_op(run, first), 0);
+    PlaceId added = NONE;
+    OpId last = first;
+    OpId next = first;
+    for (int i = 0; i < MAX_STEPS && next != NONE && is_sum(run, next); i++) {
+        PlaceId part = ir_operand(run->ir, check_op(run, next), 1);
+        added = added == NONE && check_input(run, part) ? part : added;
+        last = next;
+        next = op_reading(run->ir, run->function, last);
+    }
+    if (added != NONE && next == last + 1 && check_op(run, next)->result == collection &&
+        !name_denotes(run->rules, check_name(run, collection), PURPOSE_LENGTH)) {
+        check_insertion(run, (Growth){first, collection, added});
+    }
+}
+
 static void run_check(CheckRun *run)
 {
     if (run->function->flags & FUNCTION_CONSTRUCTOR || run->traits->has_raw_pointers) {
@@ -156,11 +180,8 @@ static void run_check(CheckRun *run)
             check_call(run, id);
         } else if (op->kind == OP_INDEX && op->flags & OP_WRITE && is_map(run, first)) {
             check_insertion(run, (Growth){id, first, ir_operand(run->ir, op, 1), .is_keyed = true});
-        } else if (op->kind == OP_ARITH && !run->traits->integer_bits &&
-                   op_is_named(run->ir, op, "+") &&
-                   op_reading(run->ir, run->function, id) == id + 1 && op[1].result == first &&
-                   !name_denotes(run->rules, check_name(run, first), PURPOSE_LENGTH)) {
-            check_insertion(run, (Growth){id, first, ir_operand(run->ir, op, 1)});
+        } else if (!run->traits->integer_bits && is_sum(run, id)) {
+            check_sum(run, id);
         }
     }
 }
