@@ -67,7 +67,7 @@ def test_a_cap_that_is_hit_is_reported(project):
         return project.json("--model", "none", "--no-clang")["warnings"]
 
     assert warnings(20) == []
-    [warning] = warnings(250)
+    [warning] = warnings(550)
     assert "a.c:3 (too many untrusted values at once)" in warning
 
 

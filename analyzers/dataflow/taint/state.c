@@ -4,7 +4,7 @@
 
 #define MEMBER_MASK ((1U << PATH_MEMBER_BITS) - 1)
 #define POSITIONS 10 /* members 1 to 10 */
-#define MAX_ENTRIES 192
+#define MAX_ENTRIES 512
 #define TRUST_SHIFT 26
 
 /* Without an instruction for it, the compiler's own is a call into a table. */
