@@ -10,6 +10,18 @@ reporting: >
   log logger warn warning error err debug trace info print println printf fprintf eprintln perror
   format sprintf errorf msg failf infof
 
+# Of such a call that is neither routine, as `debug` is, nor a complaint.
+remarking: msg log fprintf eprintln
+
+# Of such a call, or of a constant that it is given: something has gone wrong.
+complaining: warn warning error err errorf perror fail failf fatal
+
+# Likewise: the program ends there.
+ending: fatal
+
+# Of a call that only asks what its argument is like.
+asking: is has isinstance hasattr contains includes startswith endswith
+
 # Of a call that is made to check or to clean its arguments.
 validating: >
   check valid validate validator verify ensure require assert sanitize sanitise escape safe allowed

@@ -4,8 +4,9 @@
 #include "base/yaml.h"
 #include "rules/loader/data.h"
 
-static const char *const LIST_NAMES[] = {"failing", "reporting", "validating", "guarding",
-                                         "security"};
+static const char *const LIST_NAMES[] = {"failing",     "reporting", "remarking",
+                                         "complaining", "ending",    "asking",
+                                         "validating",  "guarding",  "security"};
 
 typedef struct {
     GHashTable *stems[G_N_ELEMENTS(LIST_NAMES)];

@@ -1,5 +1,7 @@
 #include "analyzers/compare/clause_writer.h"
 
+#include <string.h>
+
 #include "analyzers/compare/clause_words.h"
 
 #define MAX_CONTEXT_STEPS 24
@@ -145,11 +147,13 @@ static bool is_known_check(const ClauseWriter *w, OpId call)
 {
     const Op *op = terms_op(w->terms, call);
     Range ops = cfg_block(w->terms->cfg, cfg_block_of(w->terms->cfg, call))->ops;
-    /* `throw new NotAllowed()` */
-    bool is_error =
-        op->flags & OP_NEW || terms_op(w->terms, ops.first + ops.count - 1)->kind == OP_ABORT;
+    const char *name = ir_text(w->terms->ir, op->name);
+    /* `throw new NotAllowed()`, `assert_failed(__LINE__)` */
+    bool is_error = op->flags & OP_NEW ||
+                    terms_op(w->terms, ops.first + ops.count - 1)->kind == OP_ABORT ||
+                    (op->flags & OP_IN_MACRO && name_is_listed(name, WORDS_FAILING));
     return terms_rule(w->terms, call, RULE_CHECK) ||
-           (!is_error && name_is_listed(ir_text(w->terms->ir, op->name), WORDS_VALIDATING));
+           (!is_error && name_is_listed(name, WORDS_VALIDATING));
 }
 
 static bool validates(const ClauseWriter *w, OpId call, bool is_boolean)
@@ -158,8 +162,9 @@ static bool validates(const ClauseWriter *w, OpId call, bool is_boolean)
         return true;
     }
     const Call *callee = terms_callee(w->terms, call);
+    bool asks = name_is_listed(ir_text(w->terms->ir, terms_op(w->terms, call)->name), WORDS_ASKING);
     return !w->is_consumed[call - w->terms->function->ops.first] &&
-           (callee ? only_compares(w->terms->shared->program, callee->callee) : is_boolean);
+           (callee ? only_compares(w->terms->shared->program, callee->callee) : is_boolean || asks);
 }
 
 /* ---- Clauses ---- */
@@ -276,6 +281,17 @@ static void add_single(const ClauseWriter *w, OpId op, RejectionKind kind, Found
     }
 }
 
+/* Some assertions return instead, and say so: `g_return_if_fail`. */
+static RejectionKind kind_of_failure(const ClauseWriter *w, OpId call)
+{
+    const Rule *rule = terms_rule(w->terms, call, RULE_VALUE);
+    bool asserts = rule && (rule->meaning == MEANING_ASSERTION || rule->meaning == MEANING_REFUSAL);
+    return asserts && w->terms->traits->has_raw_pointers &&
+                   !strstr(ir_text(w->terms->ir, terms_op(w->terms, call)->name), "return")
+               ? REJECTION_ABORTS
+               : REJECTION_FAILS;
+}
+
 /* Assertions, macros that leave, and helpers that throw. */
 static void add_facts_of_calls(const ClauseWriter *w)
 {
@@ -286,7 +302,7 @@ static void add_facts_of_calls(const ClauseWriter *w)
             (fact->right && fact->left->kind == TERM_PHI)) {
             continue;
         }
-        add_single(w, fact->call, fact->right ? REJECTION_FAILS : REJECTION_CALL,
+        add_single(w, fact->call, fact->right ? kind_of_failure(w, fact->call) : REJECTION_CALL,
                    literal_read(w->terms, w->forms, fact->left, relation_negated(fact->relation),
                                 fact->right));
     }

@@ -299,7 +299,25 @@ bool clause_guards(ClauseReader *reader, FunctionId function, const GuardClause 
     if (clause->onward == NONE) {
         return block != clause->head || op >= clause->op;
     }
-    return block != clause->head && cfg_dominates(cfg, clause->onward, block);
+    /* At the end of a loop's body, the way on leads back to all of it. */
+    return block != clause->head && cfg_dominates(cfg, clause->onward, block) &&
+           !cfg_dominates(cfg, clause->onward, clause->head);
+}
+
+bool clauses_branch_on(ClauseReader *reader, FunctionId function, OpId call)
+{
+    TermGraph *terms = read_function(reader, function)->terms;
+    Range ops = terms->function->ops;
+    for (OpId id = call; id < ops.first + ops.count; id++) {
+        const Op *op = terms_op(terms, id);
+        const Term *term = op->kind == OP_BRANCH && op->operand_count
+                               ? term_unadapted(terms, term_operand(terms, id, 0))
+                               : NULL;
+        if (term && term->kind == TERM_CALL && term->op == call) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool clause_covers(const GuardClause *now, const GuardClause *then, Likeness likeness)

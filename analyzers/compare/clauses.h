@@ -60,6 +60,9 @@ GArray *clauses_of_helpers(ClauseReader *reader, FunctionId function, bool only_
 /* Whether `op` runs only once a clause of `function` has passed. */
 bool clause_guards(ClauseReader *reader, FunctionId function, const GuardClause *clause, OpId op);
 
+/* Whether any branch of `function`, of however many ways, examines the result of `call`. */
+bool clauses_branch_on(ClauseReader *reader, FunctionId function, OpId call);
+
 /* What the ops within `span` of a function do, and to which values. */
 ValueForm clauses_form_of_span(ClauseReader *reader, FunctionId function, Span span);
 ValueForm clauses_form_of_op(ClauseReader *reader, FunctionId function, OpId op);

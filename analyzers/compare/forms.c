@@ -46,6 +46,7 @@ void value_form_include(ValueForm *whole, const ValueForm *part)
     whole->sources |= part->sources;
     whole->root = whole->root.spelled ? whole->root : part->root;
     whole->field = whole->field ? whole->field : part->field;
+    whole->parameter = whole->parameter ? whole->parameter : part->parameter;
 }
 
 FormReader *form_reader_new(TermGraph *terms, const ValueForm *arguments)
@@ -123,7 +124,9 @@ static ValueForm form_of_parameter(FormReader *reader, const Term *term)
     }
     Form form = form_join(form_of_text("parameter"), form_of_number(term->number - has_self));
     form.outline = OUTLINE_VARIABLE;
-    return as_variable(reader, term, (ValueForm){form, .sources = VALUE_ARGUMENT});
+    ValueForm value = as_variable(reader, term, (ValueForm){form, .sources = VALUE_ARGUMENT});
+    value.parameter = value.root.spelled;
+    return value;
 }
 
 /* A list or a pattern that a check relies on counts by its text. */
@@ -203,6 +206,9 @@ static ValueForm form_of_unknown(FormReader *reader, const Term *term)
                           ? form_of_op(reader, term->op)
                           : (ValueForm){form_of_text(place ? ir_text(ir, place->type) : "")};
     value.form.outline = OUTLINE_VARIABLE;
+    if (term->kind == TERM_WRITTEN) {
+        value.sources = form_of_op(reader, term->op).sources;
+    }
     return as_variable(reader, term, value);
 }
 

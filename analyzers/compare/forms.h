@@ -42,9 +42,10 @@ typedef enum {
 typedef struct {
     Form form;
     VariableSet variables;
-    uint8_t sources; /* ValueSource */
-    Form root;       /* the first variable in it: `hdr` */
-    uint32_t field;  /* the spelled form of the name of the first declared field in it, or 0 */
+    uint8_t sources;    /* ValueSource */
+    Form root;          /* the first variable in it: `hdr` */
+    uint32_t field;     /* the spelled form of the name of the first declared field in it, or 0 */
+    uint32_t parameter; /* likewise of the first parameter that it comes from */
 } ValueForm;
 
 /* Adds all of `part` but its form to `whole`. */

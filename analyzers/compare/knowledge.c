@@ -214,11 +214,23 @@ bool function_keys_have(const GArray *keys, FunctionKey key)
     return false;
 }
 
+bool knowledge_has_function(const Knowledge *knowledge, FunctionKey key)
+{
+    for (unsigned i = 0; i < knowledge->functions->len; i++) {
+        FunctionKey other = g_array_index(knowledge->functions, KnownFunction, i).key;
+        if (function_key_number(other) == function_key_number(key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint64_t digest_of_clause(uint64_t digest, const GuardClause *clause)
 {
     for (unsigned i = 0; i < clause->required; i++) {
         const ClauseLiteral *literal = &clause->literals[i];
         digest = hash_mix(digest, (uint64_t)literal->left.spelled << 32 | literal->right.spelled);
+        digest = hash_mix(digest, literal->pattern);
         digest = hash_mix(hash_mix(digest, literal->offset), literal->relation << 8 | clause->kind);
     }
     return digest;
@@ -227,7 +239,7 @@ static uint64_t digest_of_clause(uint64_t digest, const GuardClause *clause)
 static void add_clause(Knowledge *knowledge, ClauseReader *reader, KnownFunction *function,
                        const GuardClause *clause)
 {
-    KnownClause known = {*clause, {knowledge->guarded->len, 0}};
+    KnownClause known = {*clause, {knowledge->guarded->len, 0}, digest_of_clause(0, clause)};
     for (uint32_t i = function->uses.first;
          !clause->is_helpers && i < knowledge->uses->len && known.guarded.count < MAX_GUARDED;
          i++) {
@@ -236,6 +248,7 @@ static void add_clause(Knowledge *knowledge, ClauseReader *reader, KnownFunction
             use->op != clause->op && clause_guards(reader, function->id, clause, use->op)) {
             g_array_append_val(knowledge->guarded, i);
             known.guarded.count++;
+            known.digest = hash_mix(known.digest, use->form.spelled);
             function->digest = hash_mix(function->digest, i - function->uses.first);
         }
     }

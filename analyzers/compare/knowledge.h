@@ -43,7 +43,8 @@ typedef struct {
 
 typedef struct {
     GuardClause clause;
-    Range guarded; /* the uses of its values that it guards, and the returns */
+    Range guarded;   /* the uses of its values that it guards, and the returns */
+    uint64_t digest; /* of its test, and of what those uses do */
 } KnownClause;
 
 typedef struct {
@@ -77,6 +78,9 @@ Knowledge *knowledge_from_bytes(GBytes *bytes);
 
 FunctionKey function_key(const Program *program, const Difference *difference, FunctionId function);
 bool function_keys_have(const GArray *keys, FunctionKey key);
+
+/* Whether a function is among those that may differ. */
+bool knowledge_has_function(const Knowledge *knowledge, FunctionKey key);
 
 /* Adds to `names` what the two versions of a file define differently. `old_path` may be NULL. */
 void difference_add_names(GHashTable *names, const Analysis *before, const char *old_path,

@@ -1,5 +1,7 @@
 #include "analyzers/compare/literals.h"
 
+#include <string.h>
+
 /* Far from the ends of int64_t, so that offsets can be added and negated. */
 #define MAX_OFFSET (INT64_MAX / 4)
 
@@ -43,6 +45,31 @@ static const Term *call_behind(const Term *term)
     return term->kind == TERM_CALL ? term : NULL;
 }
 
+/* A text with a space in it is taken for a message, unless it is the receiver. */
+static uint32_t pattern_of_call(TermGraph *terms, FormReader *forms, OpId call)
+{
+    const Op *op = terms_op(terms, call);
+    Form pattern = {0};
+    for (unsigned i = 0; i < op->operand_count; i++) {
+        PlaceId place = call_operand(terms->ir, op, i);
+        if (place == NONE) {
+            continue;
+        }
+        const Term *term = term_stripped(term_read_by(terms, place, call));
+        const char *text =
+            term->kind == TERM_NAME || (term->kind == TERM_MEMBER && !term->a)
+                ? declared_constant(terms->shared->declarations, terms->ir, term->name)
+            : term->kind == TERM_UNKNOWN && term->place != NONE &&
+                    place_is_literal(terms->ir, term->place)
+                ? ir_text(terms->ir, terms->ir->places.at[term->place].name)
+                : NULL;
+        if (text && (i == 0 || !strchr(text, ' '))) {
+            pattern = form_join(pattern, form_of_term(forms, term).form);
+        }
+    }
+    return pattern.resolved;
+}
+
 FoundLiteral literal_read(TermGraph *terms, FormReader *forms, const Term *left, Relation relation,
                           const Term *right)
 {
@@ -65,10 +92,13 @@ FoundLiteral literal_read(TermGraph *terms, FormReader *forms, const Term *left,
         value_form_include(&found.subject, &result);
         found.call = call->op;
         found.literal.is_result = true;
+        found.literal.pattern = pattern_of_call(terms, forms, call->op);
     }
     if (b) {
         ValueForm other = form_of_term(forms, b);
         found.literal.right = other.form;
+        /* A limit that is kept in a field may go along with the check. */
+        other.field = found.subject.sources & VALUE_INPUT ? 0 : other.field;
         value_form_include(&found.subject, &other);
     }
     /* `x.is_none()` and `x?` ask the same, the other way round. */
@@ -113,7 +143,7 @@ bool literal_implies(const ClauseLiteral *a, const ClauseLiteral *b, Likeness li
         bool is_same = likeness == LIKENESS_OUTLINE ? a->left.outline == b->left.outline
                                                     : is_alike(a->left, b->left, likeness);
         bool is_inverted = a->relation == relation_negated(b->relation) && a->offset == b->offset;
-        return is_same && !is_inverted;
+        return is_same && !is_inverted && (!a->pattern || !b->pattern || a->pattern == b->pattern);
     }
     if (a->written && a->written == b->written && a->relation == b->relation) {
         bool is_order = a->relation == RELATION_AT_MOST || a->relation == RELATION_AT_LEAST;
@@ -132,6 +162,9 @@ bool literal_implies(const ClauseLiteral *a, const ClauseLiteral *b, Likeness li
 
 unsigned literals_shared_sides(const ClauseLiteral *a, const ClauseLiteral *b)
 {
+    if (a->pattern && b->pattern && a->pattern != b->pattern) {
+        return a->left.outline == b->left.outline;
+    }
     unsigned straight =
         forms_agree(a->left, b->left) +
         (forms_agree(a->right, b->right) && (a->right.spelled || forms_agree(a->left, b->left)));

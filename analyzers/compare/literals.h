@@ -11,6 +11,8 @@ typedef struct {
     /* A hash of a comparison as it is written, or 0. It outlasts an edit to how its values are got,
      * and so is 0 where they are computed. */
     uint32_t written;
+    /* Of a result: a hash of the patterns, lists and words that the call is given, or 0. */
+    uint32_t pattern;
     uint8_t relation; /* Relation; RELATION_ANY for "it fails", however that is told */
     bool is_result;   /* `left` is a call, and this tests how it went */
 } ClauseLiteral;

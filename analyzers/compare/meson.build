@@ -1,4 +1,5 @@
 sources += files(
+  'bared_sinks.c',
   'clause_words.c',
   'clause_writer.c',
   'clauses.c',

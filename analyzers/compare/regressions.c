@@ -1,5 +1,6 @@
 #include "analyzers/compare/regressions.h"
 
+#include "analyzers/compare/bared_sinks.h"
 #include "analyzers/dataflow/routes.h"
 #include "analyzers/text/stable_hash.h"
 
@@ -209,6 +210,12 @@ static bool is_exposed(const Program *program, const Flow *flow, const Knowledge
     return false;
 }
 
+static bool is_at_index(const Program *program, const Flow *flow)
+{
+    const Op *op = &program_ir(program, flow_sink(flow)->file)->ops.at[flow->sink_op];
+    return op->kind == OP_INDEX && !(op->flags & OP_RANGE);
+}
+
 static const Weakening *lost_limit(const Program *program, const Flow *flow, const Knowledge *now,
                                    Range routes, const GArray *weakenings)
 {
@@ -217,13 +224,21 @@ static const Weakening *lost_limit(const Program *program, const Flow *flow, con
     }
     for (unsigned i = 0; i < weakenings->len; i++) {
         const Weakening *weakening = &g_array_index(weakenings, Weakening, i);
-        /* One that is replaced is as often tightened. */
+        /* One that is replaced is as often tightened. An end may equal a length; an index may not.
+         */
         if (weakening->is_limit && weakening->kind != WEAKENING_REPLACED &&
+            (!weakening->is_by_one || is_at_index(program, flow)) &&
             is_exposed(program, flow, now, routes, weakening)) {
             return weakening;
         }
     }
     return NULL;
+}
+
+/* An edited statement is paired by a guess, which is too little to make a lead of what is none. */
+static bool is_same_code(const KnownSink *old, const KnownSink *sink)
+{
+    return sink->offset != NONE || forms_agree(old->form, sink->form);
 }
 
 static bool judge(const Knowledge *then, const KnownSink *old, const Knowledge *now,
@@ -239,7 +254,7 @@ static bool judge(const Knowledge *then, const KnownSink *old, const Knowledge *
     }
     if (!flow->checked && old && old->answer >= SINK_UNPROVED) {
         out->kind = REGRESSION_UNGUARDED;
-        out->is_lead |= weakenings->len > 0;
+        out->is_lead |= weakenings->len > 0 && is_same_code(old, sink);
         return out->is_lead || !flow->guessed;
     }
     if (out->weakening) {
@@ -257,11 +272,44 @@ static bool judge(const Knowledge *then, const KnownSink *old, const Knowledge *
     return route || !old->is_lead;
 }
 
+static bool has_lead_in(const GArray *found, FunctionId function)
+{
+    for (unsigned i = 0; i < found->len; i++) {
+        const Regression *regression = &g_array_index(found, Regression, i);
+        if (regression->is_lead && flow_sink(regression->flow)->function == function) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no input to go by, only a limit that is plainly gone or wider counts. */
+static void add_bared(GArray *found, const Analysis *analysis, const Rules *rules,
+                      const Weakening *weakening)
+{
+    if (!weakening->is_limit || weakening->kind == WEAKENING_REPLACED || weakening->is_by_one ||
+        !weakening->exposed->len || has_lead_in(found, weakening->function)) {
+        return;
+    }
+    Regression regression = {REGRESSION_BARED, bared_sink_find(analysis, rules, weakening),
+                             .weakening = weakening, .is_lead = true};
+    g_array_append_vals(found, &regression, regression.flow != NULL);
+}
+
+static void regression_clear(void *data)
+{
+    const Regression *regression = data;
+    if (regression->kind == REGRESSION_BARED) {
+        bared_sink_free((Flow *)regression->flow);
+    }
+}
+
 GArray *regressions_find(const Knowledge *then, const Knowledge *now, const Analysis *analysis,
-                         const GArray *weakenings)
+                         const Rules *rules, const GArray *weakenings)
 {
     g_autofree uint32_t *olds = pair_sinks(then, now);
     GArray *found = g_array_new(false, false, sizeof(Regression));
+    g_array_set_clear_func(found, regression_clear);
     for (uint32_t i = 0; i < now->sinks->len; i++) {
         const Flow *flow = flows_get(analysis->flows, i);
         const KnownSink *old = olds[i] == NONE ? NULL : sink_at(then, olds[i]);
@@ -273,6 +321,9 @@ GArray *regressions_find(const Knowledge *then, const Knowledge *now, const Anal
             judge(then, old, now, sink_at(now, i), weakenings, analysis->flows, &regression)) {
             g_array_append_val(found, regression);
         }
+    }
+    for (unsigned i = 0; i < weakenings->len; i++) {
+        add_bared(found, analysis, rules, &g_array_index(weakenings, Weakening, i));
     }
     return found;
 }

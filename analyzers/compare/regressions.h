@@ -8,6 +8,7 @@ typedef enum {
     REGRESSION_UNGUARDED,  /* it was proved or guarded, and is neither */
     REGRESSION_NEW_ROUTE,  /* it was unguarded, and more input reaches it */
     REGRESSION_LOST_LIMIT, /* a limit on its value is weakened, and what is left is not proved */
+    REGRESSION_BARED,      /* likewise, where no input is followed: see bared_sinks.h */
 } RegressionKind;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     bool is_lead;
 } Regression;
 
-/* Of Regression, in the order of the flows. `now` is of `analysis`, and `weakenings` come from
- * weakenings_find() and must outlive the result. The caller frees the array. */
+/* Of Regression, in the order of the flows, and then the bared ones. `now` is of `analysis`, and
+ * `weakenings` come from weakenings_find() and must outlive the result. The caller frees the array.
+ */
 GArray *regressions_find(const Knowledge *then, const Knowledge *now, const Analysis *analysis,
-                         const GArray *weakenings);
+                         const Rules *rules, const GArray *weakenings);

@@ -10,13 +10,23 @@
 /* What an early return may do first, such as to fill a buffer or to send a reply. */
 #define MAX_LEAVING_WORK 3
 
+/* What is counted among the ops of some blocks. */
+typedef enum {
+    TALLY_WORK,
+    TALLY_RETURNS,
+    TALLY_BRANCHES, /* but for those of macros */
+    TALLY_REMARKS,
+    TALLY_COMPLAINTS,
+    TALLY_ENDINGS,
+    TALLY_COUNT,
+} Tally;
+
 typedef struct {
     TermGraph *terms;
     const Cfg *cfg;
     Relation refusal;
-    uint8_t *fates;    /* by block: REJECTION_FAILS or _ABORTS if every way on from it does */
-    uint32_t *work;    /* by number in preorder: the working ops of the blocks before */
-    uint32_t *returns; /* likewise */
+    uint8_t *fates; /* by block: REJECTION_FAILS or _ABORTS if every way on from it does */
+    uint32_t (*tallies)[TALLY_COUNT]; /* by number in preorder: of the blocks before */
     Rejection *found;
 } RejectionSearch;
 
@@ -144,9 +154,27 @@ bool op_returns_failure(TermGraph *terms, OpId id, Relation refusal)
     return op->kind == OP_RETURN && value != NONE && is_failure(terms, value, id, refusal);
 }
 
+/* Whether a call reports something, by a name or with a constant that is in `list`. */
+static bool reports(const TermGraph *terms, const Op *call, ClauseWordList list)
+{
+    const char *name = ir_text(terms->ir, call->name);
+    bool is_listed = name_is_listed(name, list);
+    for (unsigned i = 0;
+         i < call->operand_count && !is_listed && name_is_listed(name, WORDS_REPORTING); i++) {
+        PlaceId place = ir_operand(terms->ir, call, i);
+        is_listed = g_ascii_isupper(*name_of_place(terms, place)) &&
+                    terms->ir->places.at[place].kind != PLACE_STRING &&
+                    name_is_listed(name_of_place(terms, place), list);
+    }
+    return is_listed && !name_is_adapter(name);
+}
+
 static RejectionKind fate_of(const RejectionSearch *s, BlockId id)
 {
     const Block *block = cfg_block(s->cfg, id);
+    if (facts_is_dead_end(s->terms, id)) {
+        return REJECTION_ABORTS;
+    }
     for (OpId op = block->ops.first; op < block->ops.first + block->ops.count; op++) {
         if (terms_op(s->terms, op)->kind == OP_ABORT) {
             return op_is_named(s->terms->ir, terms_op(s->terms, op), "throw") ? REJECTION_FAILS
@@ -166,6 +194,19 @@ static RejectionKind fate_of(const RejectionSearch *s, BlockId id)
     return fate;
 }
 
+static void tally_op(TermGraph *terms, OpId id, uint32_t *tally)
+{
+    const Op *op = terms_op(terms, id);
+    tally[TALLY_WORK] += !op_is_idle(terms, id);
+    tally[TALLY_RETURNS] += op->kind == OP_RETURN;
+    tally[TALLY_BRANCHES] += op->kind == OP_BRANCH && !(op->flags & OP_IN_MACRO);
+    if (op->kind == OP_CALL) {
+        tally[TALLY_REMARKS] += name_is_listed(ir_text(terms->ir, op->name), WORDS_REMARKING);
+        tally[TALLY_COMPLAINTS] += reports(terms, op, WORDS_COMPLAINING);
+        tally[TALLY_ENDINGS] += reports(terms, op, WORDS_ENDING);
+    }
+}
+
 static void survey_blocks(const RejectionSearch *s)
 {
     const BlockOrder *order = s->cfg->order;
@@ -173,27 +214,25 @@ static void survey_blocks(const RejectionSearch *s)
         BlockId id = order->blocks[i];
         s->fates[id] = fate_of(s, id);
         Range ops = cfg_block(s->cfg, id)->ops;
-        uint32_t next = s->cfg->subtree[id].first + 1;
         for (OpId op = ops.first; op < ops.first + ops.count; op++) {
-            s->work[next] += !op_is_idle(s->terms, op);
-            s->returns[next] += terms_op(s->terms, op)->kind == OP_RETURN;
+            tally_op(s->terms, op, s->tallies[s->cfg->subtree[id].first + 1]);
         }
     }
     for (uint32_t i = 0; i <= s->terms->function->blocks.count; i++) {
-        s->work[i + 1] += s->work[i];
-        s->returns[i + 1] += s->returns[i];
+        for (Tally tally = 0; tally < TALLY_COUNT; tally++) {
+            s->tallies[i + 1][tally] += s->tallies[i][tally];
+        }
     }
 }
 
-/* How many of `counts` lie in the code that an edge out of `from` leads to. */
-static uint32_t count_behind(const RejectionSearch *s, const uint32_t *counts, BlockId from,
-                             uint32_t edge)
+/* How many such ops lie in the code that an edge out of `from` leads to. */
+static uint32_t count_behind(const RejectionSearch *s, Tally tally, BlockId from, uint32_t edge)
 {
     BlockId block = edge_destination(s->cfg, edge);
     Range region = s->cfg->subtree[block];
     return cfg_goes_back(s->cfg, from, block)
                ? 0
-               : counts[region.first + region.count] - counts[region.first];
+               : s->tallies[region.first + region.count][tally] - s->tallies[region.first][tally];
 }
 
 /* ---- Branches ---- */
@@ -246,6 +285,29 @@ static bool assigns_tested(const RejectionSearch *s, BlockId id, uint32_t edge)
            (last->result == ir_operand(ir, test, 0) || last->result == ir_operand(ir, test, 1));
 }
 
+/* What a way that does little but report says of itself: `{ warn("too long"); goto out; }`. */
+static RejectionKind kind_by_report(const RejectionSearch *s, BlockId id, uint32_t edge,
+                                    uint32_t other)
+{
+    Range ops = cfg_block(s->cfg, id)->ops;
+    if (terms_op(s->terms, ops.first + ops.count - 1)->flags & OP_IN_MACRO ||
+        count_behind(s, TALLY_BRANCHES, id, edge) ||
+        count_behind(s, TALLY_WORK, id, edge) > MAX_LEAVING_WORK ||
+        edge_rejoins(s->cfg, other, edge)) {
+        return REJECTION_NONE;
+    }
+    if (count_behind(s, TALLY_ENDINGS, id, edge)) {
+        return REJECTION_ABORTS;
+    }
+    if (edge_rejoins(s->cfg, edge, other)) {
+        return REJECTION_NONE;
+    }
+    if (count_behind(s, TALLY_COMPLAINTS, id, edge)) {
+        return REJECTION_FAILS;
+    }
+    return count_behind(s, TALLY_REMARKS, id, edge) ? REJECTION_LEAVES : REJECTION_NONE;
+}
+
 /* What happens by `edge`, if that is the way that turns away. */
 static RejectionKind kind_by(const RejectionSearch *s, BlockId id, uint32_t edge, uint32_t other)
 {
@@ -260,8 +322,8 @@ static RejectionKind kind_by(const RejectionSearch *s, BlockId id, uint32_t edge
     if (edge_rejoins(cfg, edge, other)) {
         return assigns_tested(s, id, edge) ? REJECTION_CLAMPS : REJECTION_NONE;
     }
-    uint32_t work = count_behind(s, s->work, id, edge);
-    uint32_t other_work = count_behind(s, s->work, id, other);
+    uint32_t work = count_behind(s, TALLY_WORK, id, edge);
+    uint32_t other_work = count_behind(s, TALLY_WORK, id, other);
     if (edge_rejoins(cfg, other, edge)) {
         return other_work && !assigns_tested(s, id, other) ? REJECTION_SKIPS : REJECTION_NONE;
     }
@@ -271,7 +333,7 @@ static RejectionKind kind_by(const RejectionSearch *s, BlockId id, uint32_t edge
     Range ops = cfg_block(cfg, edge_destination(cfg, edge))->ops;
     Range other_ops = cfg_block(cfg, edge_destination(cfg, other))->ops;
     bool returns_early = ops.first < other_ops.first && work <= MAX_LEAVING_WORK &&
-                         count_behind(s, s->returns, id, edge) == 1;
+                         count_behind(s, TALLY_RETURNS, id, edge) == 1;
     return (work == 0 && other_work > 0) || returns_early ? MAX(REJECTION_LEAVES, fate)
                                                           : REJECTION_NONE;
 }
@@ -284,7 +346,14 @@ static Rejection classify(const RejectionSearch *s, BlockId id)
     }
     Rejection first = {kind_by(s, id, ways.edge, ways.onward), false, ways.edge, ways.onward};
     Rejection second = {kind_by(s, id, ways.onward, ways.edge), false, ways.onward, ways.edge};
-    return second.kind > first.kind ? second : first;
+    Rejection found = second.kind > first.kind ? second : first;
+    if (found.kind >= REJECTION_FAILS) {
+        return found;
+    }
+    first.kind = kind_by_report(s, id, first.edge, first.onward);
+    second.kind = kind_by_report(s, id, second.edge, second.onward);
+    Rejection reported = second.kind > first.kind ? second : first;
+    return first.kind != second.kind && reported.kind > found.kind ? reported : found;
 }
 
 /* In `a || b` and `a && b`, it is `b` that shows what the condition is for. */
@@ -309,9 +378,8 @@ Rejection *rejections_find(TermGraph *terms, Relation refusal)
 {
     uint32_t count = terms->function->blocks.count;
     g_autofree uint8_t *fates = g_new0(uint8_t, count);
-    g_autofree uint32_t *work = g_new0(uint32_t, count + 2);
-    g_autofree uint32_t *returns = g_new0(uint32_t, count + 2);
-    RejectionSearch s = {terms, terms->cfg, refusal, fates, work, returns, g_new(Rejection, count)};
+    g_autofree void *tallies = g_new0(uint32_t, (size_t)(count + 2) * TALLY_COUNT);
+    RejectionSearch s = {terms, terms->cfg, refusal, fates, tallies, g_new(Rejection, count)};
     for (BlockId id = 0; id < count; id++) {
         s.found[id] = (Rejection){.edge = NONE};
     }

@@ -125,22 +125,42 @@ static bool has_field(WeakeningSearch *s, uint32_t name)
     return g_hash_table_contains(s->fields, GUINT_TO_POINTER(name));
 }
 
-static bool subject_remains(WeakeningSearch *s, const FunctionPair *pair, const GuardClause *old)
+/* `root` is the spelled form of a variable in the subject, or 0. */
+static bool remains_by(WeakeningSearch *s, const FunctionPair *pair, const GuardClause *old,
+                       uint32_t root)
 {
     const GArray *roots = clauses_of(s->reader, pair->current->id)->roots;
-    bool has_root = !old->subject.root.spelled;
+    bool has_root = !root;
     for (unsigned i = 0; !has_root && i < roots->len; i++) {
-        has_root = g_array_index(roots, Form, i).spelled == old->subject.root.spelled;
+        has_root = g_array_index(roots, Form, i).spelled == root;
     }
     return has_root && (!old->subject.field || has_field(s, old->subject.field));
 }
 
+static bool subject_remains(WeakeningSearch *s, const FunctionPair *pair, const GuardClause *old)
+{
+    return remains_by(s, pair, old, old->subject.root.spelled);
+}
+
 /* ---- Clauses ---- */
 
+static bool was_called(const WeakeningSearch *s, const FunctionPair *pair, OpId call)
+{
+    Form form = clauses_form_of_op(s->reader, pair->current->id, call).form;
+    for (uint32_t i = 0; i < pair->old->uses.count; i++) {
+        if (uses_in(s->then, pair->old)[i].form.spelled == form.spelled) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What a helper gains under an old call counts as moved. */
 static bool is_new_here(const WeakeningSearch *s, const FunctionPair *pair,
                         const GuardClause *clause)
 {
-    return !was_there(s->then, pair->old, clause);
+    return !was_there(s->then, pair->old, clause) &&
+           !(clause->is_helpers && was_called(s, pair, clause->call));
 }
 
 /* Of const GuardClause *: those of today that turn away all that `old` did. */
@@ -150,8 +170,9 @@ static GPtrArray *find_covers(WeakeningSearch *s, const FunctionPair *pair, cons
     GPtrArray *covers = g_ptr_array_new();
     for (unsigned i = 0; i < pair->clauses->len; i++) {
         const GuardClause *clause = &g_array_index(pair->clauses, GuardClause, i);
-        bool is_result = old->literals[0].is_result && !clause->is_helpers;
-        if (clause_covers(clause, old, LIKENESS_SPELLED) ||
+        bool is_result =
+            old->literals[0].is_result && clause->literals[0].is_result && !clause->is_helpers;
+        if (clause_covers(clause, old, clause->is_helpers ? LIKENESS_AGREES : LIKENESS_SPELLED) ||
             (clause_covers(clause, old, is_result ? LIKENESS_OUTLINE : likeness) &&
              is_new_here(s, pair, clause))) {
             g_ptr_array_add(covers, (GuardClause *)clause);
@@ -165,7 +186,10 @@ static bool any_guards(const WeakeningSearch *s, const FunctionPair *pair, const
 {
     for (unsigned i = 0; i < covers->len; i++) {
         const GuardClause *cover = covers->pdata[i];
-        if (cover->call == op || clause_guards(s->reader, pair->current->id, cover, op)) {
+        /* What a helper merely skips is its own work, and not its caller's. */
+        bool reaches_here = !cover->is_helpers || cover->kind >= REJECTION_LEAVES;
+        if (cover->call == op ||
+            (reaches_here && clause_guards(s->reader, pair->current->id, cover, op))) {
             return true;
         }
     }
@@ -249,6 +273,19 @@ static bool is_inlined(WeakeningSearch *s, const FunctionPair *pair, const Guard
     return count > 0;
 }
 
+static bool is_order(const GuardClause *clause)
+{
+    Relation relation = clause->literals[0].relation;
+    return relation == RELATION_AT_MOST || relation == RELATION_AT_LEAST;
+}
+
+/* An unsigned flag is also at most 0, or at least 1. */
+static bool has_bound(const GuardClause *clause)
+{
+    return is_order(clause) &&
+           (clause->literals[0].right.spelled || ABS(clause->literals[0].offset) > 1);
+}
+
 static bool is_on_input(const GuardClause *old)
 {
     bool is_input = old->subject.sources & VALUE_INPUT;
@@ -259,6 +296,9 @@ static bool is_on_input(const GuardClause *old)
         return true;
     case REJECTION_ABORTS:
         return is_input;
+    case REJECTION_SKIPS: /* `if (options->verbose)` chooses work, and turns nothing away */
+        return is_input || old->validates ||
+               (old->subject.sources & VALUE_ARGUMENT && (!old->subject.field || has_bound(old)));
     case REJECTION_FAILS:
         return is_input || old->subject.sources || old->validates;
     default:
@@ -266,7 +306,7 @@ static bool is_on_input(const GuardClause *old)
     }
 }
 
-static bool is_tested(const FunctionPair *pair, OpId call)
+static bool is_tested(const WeakeningSearch *s, const FunctionPair *pair, OpId call)
 {
     for (unsigned i = 0; i < pair->clauses->len; i++) {
         const GuardClause *clause = &g_array_index(pair->clauses, GuardClause, i);
@@ -274,7 +314,7 @@ static bool is_tested(const FunctionPair *pair, OpId call)
             return true;
         }
     }
-    return false;
+    return clauses_branch_on(s->reader, pair->current->id, call);
 }
 
 /* Whether the call whose result a clause tested is still made, and no longer tested. */
@@ -283,7 +323,7 @@ static bool call_remains(const WeakeningSearch *s, const FunctionPair *pair, con
 {
     for (uint32_t i = 0; i < pair->current->uses.count; i++) {
         const ClauseUse *use = &uses_in(s->now, pair->current)[i];
-        if (forms_agree(use->form, old->literals[0].left) && !is_tested(pair, use->op)) {
+        if (forms_agree(use->form, old->literals[0].left) && !is_tested(s, pair, use->op)) {
             return old->kind == REJECTION_FAILS || exposed->len > 0;
         }
     }
@@ -303,11 +343,26 @@ static void find_remnant(const WeakeningSearch *s, const FunctionPair *pair, con
             if (shared > most) {
                 most = shared;
                 out->kind = shared == 2 ? WEAKENING_LOOSENED : WEAKENING_REPLACED;
+                out->is_by_one = shared == 2 && ABS(ABS(old->literals[0].offset) -
+                                                    ABS(clause->literals[j].offset)) == 1;
                 out->line = clause->line;
                 out->offset = clause->offset;
             }
         }
     }
+}
+
+/* Whether a clause guarded work on the very value that it tested. */
+static bool guards_work(const WeakeningSearch *s, const KnownClause *old)
+{
+    for (uint32_t i = 0; i < old->guarded.count; i++) {
+        uint32_t position = g_array_index(s->then->guarded, uint32_t, old->guarded.first + i);
+        const ClauseUse *use = &g_array_index(s->then->uses, ClauseUse, position);
+        if (!use->is_return && use->variables.all & old->clause.subject.variables.own) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool all_abort(const GPtrArray *covers)
@@ -333,7 +388,7 @@ static bool is_weakened(WeakeningSearch *s, const FunctionPair *pair, const Know
         if (all_abort(covers) && old->kind != REJECTION_ABORTS && old->kind != REJECTION_CALL) {
             out->kind = WEAKENING_ABORTS;
             g_array_append_vals(g_array_set_size(out->exposed, 0), &cover->op, 1);
-            return old->subject.sources & VALUE_INPUT;
+            return old->subject.sources & (VALUE_INPUT | VALUE_ARGUMENT);
         }
         out->kind = WEAKENING_BYPASSED;
         if (old->literals[0].is_result && !old->validates) {
@@ -356,7 +411,11 @@ static bool is_weakened(WeakeningSearch *s, const FunctionPair *pair, const Know
     if (old->kind == REJECTION_SKIPS || is_pattern) {
         return out->exposed->len > 0;
     }
-    return out->exposed->len > 0 || subject_remains(s, pair, old);
+    /* A local that was made only to be tested goes with the test, while the input stays. */
+    bool was_for_test =
+        !guards_work(s, known) && old->kind == REJECTION_FAILS && old->subject.parameter;
+    return out->exposed->len > 0 || subject_remains(s, pair, old) ||
+           (was_for_test && remains_by(s, pair, old, old->subject.parameter));
 }
 
 static bool is_listed(const GArray *found, const Weakening *weakening)
@@ -375,8 +434,25 @@ static bool is_listed(const GArray *found, const Weakening *weakening)
 static bool compares_sizes(const GuardClause *clause)
 {
     const ClauseLiteral *test = &clause->literals[0];
-    bool is_order = test->relation == RELATION_AT_MOST || test->relation == RELATION_AT_LEAST;
-    return is_order || (!test->is_result && (test->right.spelled || test->offset));
+    return is_order(clause) || (!test->is_result && (test->right.spelled || test->offset));
+}
+
+/* A KnownClause's digest -> how many more of it there were than there are. */
+static GHashTable *count_losses(const WeakeningSearch *s, const KnownFunction *old,
+                                const KnownFunction *current)
+{
+    GHashTable *losses = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < old->clauses.count + current->clauses.count; i++) {
+        bool is_old = i < old->clauses.count;
+        const KnownClause *known = is_old ? &clauses_in(s->then, old)[i]
+                                          : &clauses_in(s->now, current)[i - old->clauses.count];
+        void *key = GSIZE_TO_POINTER(known->digest);
+        int count = GPOINTER_TO_INT(g_hash_table_lookup(losses, key));
+        if (!known->clause.is_helpers) {
+            g_hash_table_insert(losses, key, GINT_TO_POINTER(count + (is_old ? 1 : -1)));
+        }
+    }
+    return losses;
 }
 
 static void compare_function(WeakeningSearch *s, const KnownFunction *old,
@@ -386,9 +462,11 @@ static void compare_function(WeakeningSearch *s, const KnownFunction *old,
     const GArray *own = clauses_of(s->reader, current->id)->clauses;
     g_array_prepend_vals(clauses, own->data, own->len);
     FunctionPair pair = {old, current, clauses_in(s->then, old), clauses};
+    g_autoptr(GHashTable) losses = count_losses(s, old, current);
     for (uint32_t i = 0; i < old->clauses.count; i++) {
         const GuardClause *clause = &pair.old_clauses[i].clause;
-        if (clause->is_helpers || !is_on_input(clause)) {
+        void *lost = g_hash_table_lookup(losses, GSIZE_TO_POINTER(pair.old_clauses[i].digest));
+        if (GPOINTER_TO_INT(lost) <= 0 || clause->is_helpers || !is_on_input(clause)) {
             continue;
         }
         g_autoptr(GArray) exposed = g_array_new(false, false, sizeof(OpId));

@@ -168,7 +168,8 @@ Comparison *comparison_new(Audit *audit, const Base *base, const Change *change,
     comparison->weakenings =
         weakenings_find(comparison->then, comparison->now, head, comparison->clauses);
     comparison->regressions =
-        regressions_find(comparison->then, comparison->now, head, comparison->weakenings);
+        regressions_find(comparison->then, comparison->now, head, workspace_rules(audit->workspace),
+                         comparison->weakenings);
     return comparison;
 }
 

@@ -52,6 +52,13 @@ def script(body):
     return {"@.ts": f"export function set(o: any, key: string) {{\n{body}\n  o.put(key)\n}}\n"}
 
 
+def plain(body):
+    """C that no input is known to reach."""
+    head = "struct @ { unsigned room, last, eager; };\n"
+    head += "static int @_take(struct @ *p, char *out, unsigned n)\n{\n"
+    return {"@.c": f"{head}{body}\n    finish(p);\n    return 0;\nout:\n    return undo(p);\n}}\n"}
+
+
 def validator(test):
     return f"int @_fits(int n) {{ return {test}; }}\nint @_ok(int n) {{ return @_fits(n); }}\n"
 
@@ -72,6 +79,11 @@ LIMIT = "if size > 64 { return Err(Error::Size); }"
 CHECKER = "fn check_@(n: u32) -> Result<()> { if n > 64 { return Err(Error::Size); } Ok(()) }\n"
 TOO_LONG = 'if len(name) > 8 { return errors.New("long") }'
 THROWS = 'if (n < 0 || n > 9) throw new IllegalArgumentException("n");'
+
+ROOM = "if (n > p->room) return -1;"
+EACH_KEY = "for (const k of ['a', 'b']) { if (/[;]/.test(o[k])) throw new Error(`${k}`) }"
+PATTERN = "if (/^[.]{%s}$/.test(key)) throw new Error()"
+RANGE = 'if size < 1 || size > %s { warn!("size"); false } else { info!("fine"); true }'
 
 CASES = {
     # An obligation that held, and does not
@@ -112,6 +124,20 @@ CASES = {
         BLOCKS,
     ),
     "sanitiser": (python("    d = shlex.quote(d)\n" + SHELL), python(SHELL), BLOCKS),
+    # The lost limit is all that shows the value to be untrusted
+    "bared_index": (plain(ROOM + "out[n] = 0;"), plain("out[n] = 0;"), BOTH),
+    "bared_copy": (plain(ROOM + "memset(out, 0, n);"), plain("memset(out, 0, n);"), BOTH),
+    "bared_but_proved": (
+        plain("char b[8]; if (n > 3) return -1; b[n & 7] = 0;"),
+        plain("char b[8]; b[n & 7] = 0;"),
+        LISTED,
+    ),
+    "now_asserted": (plain(ROOM + "keep(n);"), plain("ASSERT(n <= p->room); keep(n);"), BOTH),
+    "end_may_equal": (
+        c("if (n >= verbose) return -1; memcpy(@_out, wire, n);"),
+        c("if (n > verbose) return -1; memcpy(@_out, wire, n);"),
+        LISTED,
+    ),
     # New obligations and routes
     "new_sink": (c(""), c(COPY), BLOCKS),
     "new_route": (
@@ -164,7 +190,37 @@ CASES = {
     "go_limit": (go(TOO_LONG), go(""), LISTED),
     "JavaHalf": (java(THROWS), java(THROWS.replace("n < 0 || ", "")), LISTED),
     "script_key": (script("  if (key === '__proto__') return"), script(""), LISTED),
+    "complains_and_jumps": (
+        plain('if (n == p->last) { report(p); msg(LEVEL_ERROR, "again"); goto out; }'),
+        plain(""),
+        LISTED,
+    ),
+    "fatal_message": (c('if (n > 9) msg(LEVEL_FATAL, "long");' + STORE), c(STORE), LISTED),
+    "result_asserted": (
+        plain("if (!append(p, n)) return -1;"),
+        plain("ASSERT(append(p, n));"),
+        LISTED,
+    ),
+    "rust_verdict": (
+        rust(f"let ok = {RANGE % '64 || size > self.most'}; self.answer(ok);"),
+        rust(f"let ok = {RANGE % '64'}; self.answer(ok);"),
+        LISTED,
+    ),
+    "local_for_the_test": (
+        rust("let end = span(size); if end > self.most { return Err(Error::Size); }"),
+        rust(""),
+        LISTED,
+    ),
+    "other_pattern": (script(PATTERN % "1,2"), script(PATTERN % "2"), LISTED),
+    "each_key": (script(EACH_KEY), script(""), LISTED),
+    "type_asked": (script("if (!Array.isArray(o)) throw new Error()"), script(""), LISTED),
     # To the same effect
+    "option": (plain("if (p->eager) flush(p, p->eager);"), plain("flush(p, p->eager);"), PASSES),
+    "rust_matched": (
+        rust("let n = self.parse(size)?; self.put(n);"),
+        rust("let n = match self.parse(size) { Ok(n) => n, Err(_) => 0 }; self.put(n);"),
+        PASSES,
+    ),
     "tightened": (c(GUARD + STORE), c("if (n > 8) return -1;" + STORE), PASSES),
     "mirrored": (c(GUARD + STORE), c("if (17 <= n) return -1;" + STORE), PASSES),
     "nested": (c(GUARD + STORE), c("if (n <= 16) {" + STORE + "} else return -1;"), PASSES),

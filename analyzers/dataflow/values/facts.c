@@ -391,6 +391,12 @@ static bool is_never_so(const Fact *fact)
            !relation_holds(fact->relation, left->number, fact->right->number);
 }
 
+bool facts_is_dead_end(TermGraph *terms, BlockId block)
+{
+    facts_all(terms);
+    return terms->is_dead_end[block];
+}
+
 bool facts_rule_out(TermGraph *terms, const KnownFacts *known, const Predecessor *way)
 {
     uint32_t count = 0;

@@ -246,6 +246,9 @@ const GPtrArray *facts_about(TermGraph *terms, const Term *term);
 /* The nearest of those that hold at a point, and on leaving it by `edge` unless that is NONE. */
 void facts_known(TermGraph *terms, CodePoint point, uint32_t edge, KnownFacts *out);
 
+/* Whether a block ends in a call that never returns. */
+bool facts_is_dead_end(TermGraph *terms, BlockId block);
+
 /* Whether taking an edge would contradict what is known. */
 bool facts_rule_out(TermGraph *terms, const KnownFacts *known, const Predecessor *way);
 
