@@ -62,6 +62,7 @@ typedef struct {
     GArray *also_at;      /* of FindingSite: from claims that were merged into this one */
     GArray *citations;    /* of FindingSite: the verifier's */
     bool introduced;      /* the verifier blames the change under review */
+    bool predates;        /* the verifier has seen all of the file's change, and clears it */
     char *out_of_scope;   /* why the threat model excludes it, real as it is; or NULL */
     Proof *proof;
     char *earlier_code; /* in a recheck: what the claim was made of, for the verifier; else NULL */

@@ -163,6 +163,9 @@ void verifier_check(const Verifier *verifier, Finding *finding)
     }
     if (answer) {
         verifier_apply(verifier, finding, answer);
+        finding->predates =
+            finding->verdict == VERDICT_CONFIRMED && !json_bool(answer, "introduced", true) &&
+            verifier_prompt_shows_change(verifier, finding, llm_model_prompt_room(verifier->model));
     } else if (finding->verdict != VERDICT_PROVEN) {
         finding_fail(finding, error->message);
     }

@@ -168,9 +168,22 @@ static void add_change(GString *out, GHashTable *diffs, const char *path, size_t
     }
 }
 
+static size_t limit_of_part(gint64 token_budget)
+{
+    return CLAMP(token_budget * BYTES_PER_TOKEN / 10, 300, 16000);
+}
+
+bool verifier_prompt_shows_change(const Verifier *verifier, const Finding *finding,
+                                  gint64 token_budget)
+{
+    const char *diff =
+        verifier->diffs ? g_hash_table_lookup(verifier->diffs, finding->claim->path) : NULL;
+    return diff && strlen(diff) <= limit_of_part(token_budget);
+}
+
 char *verifier_prompt_write(const Verifier *verifier, const Finding *finding, gint64 token_budget)
 {
-    size_t limit = CLAMP(token_budget * BYTES_PER_TOKEN / 10, 300, 16000);
+    size_t limit = limit_of_part(token_budget);
     GString *out = g_string_new(NULL);
     g_string_append_printf(out, "# A claimed bug in %s\n\n", verifier->system_name);
     add_threat_model(out, verifier->threat_model, 2 * limit);

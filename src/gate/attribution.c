@@ -111,25 +111,57 @@ static bool is_same_function(const Anchor *then, const Anchor *now)
     return g_str_equal(before, after);
 }
 
-static const char *difference_of(const Gate *gate, const FindingSides *sides)
+static const char *edit_of(const FindingSides *sides)
 {
     if (!sides->then) {
         return "the cited code is new";
     }
-    GroundsChange change = grounds_compare(sides->then, sides->now);
-    if (change != GROUNDS_HOLD) {
-        return GROUNDS_CHANGE_PHRASES[change];
-    }
     if (!grounds_same_values(sides->then, sides->now)) {
         return "the values that it uses are computed differently";
     }
-    if (!rests_on_values(sides->finding) &&
-        !is_same_function(&sides->old, &sides->finding->anchor)) {
-        return "its function has changed";
+    return rests_on_values(sides->finding) || is_same_function(&sides->old, &sides->finding->anchor)
+               ? NULL
+               : "its function has changed";
+}
+
+/* An edit only suggests blame. The verifier may overrule that in a function that the base has, and
+ * that has lost no check. */
+static bool verifier_clears(const Gate *gate, const Finding *finding)
+{
+    const Comparison *comparison = gate->comparison;
+    const Program *program = gate->audit->workspace->analysis->program;
+    const TokenizedFile *tokenized = finding->anchor.tokenized;
+    const Function *function = anchor_function(&finding->anchor);
+    if (!finding->predates || !function || !comparison->then) {
+        return false;
+    }
+    FunctionId id = program_file_functions(program, tokenized->file).first +
+                    (FunctionId)(function - tokenized->ir->functions.at);
+    for (unsigned i = 0; i < comparison->weakenings->len; i++) {
+        if (g_array_index(comparison->weakenings, Weakening, i).function == id) {
+            return false;
+        }
+    }
+    return knowledge_has_function(comparison->then,
+                                  function_key(program, &comparison->difference, id));
+}
+
+static const char *difference_of(const Gate *gate, const FindingSides *sides,
+                                 const char **acquittal)
+{
+    GroundsChange change = sides->then ? grounds_compare(sides->then, sides->now) : GROUNDS_HOLD;
+    if (change != GROUNDS_HOLD) {
+        return GROUNDS_CHANGE_PHRASES[change];
+    }
+    const char *edit = edit_of(sides);
+    if (edit && !verifier_clears(gate, sides->finding)) {
+        return edit;
     }
     if (trace_is_new(gate, sides->finding)) {
         return "a step of its trace is new";
     }
+    *acquittal = edit ? "older: its code is edited, and the verifier finds the bug there before"
+                      : *acquittal;
     return sides->finding->introduced ? "the verifier traces it to the change" : NULL;
 }
 
@@ -158,7 +190,8 @@ static char *blame(Gate *gate, const Finding *finding, const char **acquittal)
         return proof == PROOF_PROVEN ? NULL
                                      : g_strdup("the proof succeeds here and not at the base");
     }
-    return regression ? gate_explain(gate, regression) : g_strdup(difference_of(gate, &sides));
+    return regression ? gate_explain(gate, regression)
+                      : g_strdup(difference_of(gate, &sides, acquittal));
 }
 
 void attribute_findings(Gate *gate, const GPtrArray *findings)

@@ -210,6 +210,7 @@ static void uphold(const Gate *gate, Finding *finding, const cJSON *entry)
     }
     finding->claim->severity = MAX(finding->claim->severity, severity);
     finding->introduced |= json_bool(entry, "blamed", false);
+    finding->predates = !finding->introduced && json_bool(entry, "predates", false);
     if (finding->verdict < VERDICT_CONFIRMED) {
         finding->rejection = NULL;
         g_clear_pointer(&finding->failure, g_free);
@@ -225,6 +226,7 @@ static void remember(const FindingCache *cache, const Finding *finding)
     g_autoptr(cJSON) entry = finding_to_json(finding);
     json_set_number(entry, "memory", MEMORY_VERSION);
     json_set_bool(entry, "blamed", finding->introduced);
+    json_set_bool(entry, "predates", finding->predates);
     g_autofree char *threat_model = threat_model_fingerprint(gate);
     json_set_string(entry, "threat_model", threat_model);
     g_autoptr(Grounds) grounds = gate_grounds(gate, &finding->anchor);

@@ -78,6 +78,26 @@ def test_an_edit_beside_a_finding_is_to_blame_unless_values_alone_decide(project
     assert [item["class"] for item in findings if item["introduced"]] == ["use-after-free"]
 
 
+def test_the_verifier_can_clear_an_edit_but_no_new_function_or_lost_check(project):
+    def side(name, before=""):
+        return STORE.replace("store", name).replace("{\n", "{" + before + "\n")
+
+    guard = " if (size > 16) return;"
+    project.write({"edited.c": side("edited"), "bared.c": side("bared", guard), "new.c": "\n"})
+    project.commit()
+    names, quote = ["bared", "edited", "new"], QUOTE.replace("slot", "slot + 1")
+    project.write({f"{name}.c": side(name).replace(QUOTE, quote) for name in names})
+    claims = [FOUND | {"path": f"{name}.c", "function": name, "quote": quote} for name in names]
+
+    def judge(request):
+        return verdict(path="edited.c", quote=quote, severity="high", introduced=False)
+
+    with ModelServer(reviewer(*claims, judge=judge, marker="put_name(")) as server:
+        findings = project.json(*GATE, *server.options(), status=1)["findings"]
+    blocking = {item["function"]: item["blocking"] for item in findings}
+    assert blocking == {"bared": True, "edited": False, "new": True}
+
+
 def test_a_change_to_tests_alone_is_not_hunted(project):
     code = "pub fn a() {}\n#[cfg(test)]\nmod tests {\n    fn t() {\n        b(%d);\n    }\n}\n"
     project.write({"lib.rs": code % 1}).commit()
@@ -231,7 +251,19 @@ def test_a_blobless_clone_fetches_only_what_is_analysed(project):
     assert not (project.home / "ran").exists()
 
     project.git("config", "--unset", "remote.origin.uploadpack", cwd=clone)
+    (clone / "team.conf").write_text(f'[url "file://{project.home}/other"]\ninsteadOf = file://\n')
+    project.git("config", "include.path", "../team.conf", cwd=clone)
+    assert "team.conf, which a change can edit" in project.run(*words, cwd=clone, status=2).stderr
+    project.git("config", "--unset", "include.path", cwd=clone)
+
+    config = clone / ".git/config"
+    config.write_text('[remote "fork"]\nurl = nowhere\npromisor = false\n' + config.read_text())
+    hook = clone / ".git/hooks/reference-transaction"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\ntouch {project.home}/ran\n")
+    hook.chmod(0o755)
     assert project.json(*words, cwd=clone, status=1)["gate"]["weakened"]
+    assert not (project.home / "ran").exists()
     assert (
         project.git("rev-list", "--objects", "--missing=print", "HEAD", cwd=clone).count("?") == 2
     )
