@@ -82,7 +82,7 @@ THROWS = 'if (n < 0 || n > 9) throw new IllegalArgumentException("n");'
 
 ROOM = "if (n > p->room) return -1;"
 EACH_KEY = "for (const k of ['a', 'b']) { if (/[;]/.test(o[k])) throw new Error(`${k}`) }"
-PATTERN = "if (/^[.]{%s}$/.test(key)) throw new Error()"
+PATTERN = "if (/^[%s]/.test(key)) throw new Error()"
 RANGE = 'if size < 1 || size > %s { warn!("size"); false } else { info!("fine"); true }'
 
 CASES = {
@@ -211,7 +211,7 @@ CASES = {
         rust(""),
         LISTED,
     ),
-    "other_pattern": (script(PATTERN % "1,2"), script(PATTERN % "2"), LISTED),
+    "other_pattern": (script(PATTERN % "._"), script(PATTERN % "."), LISTED),
     "each_key": (script(EACH_KEY), script(""), LISTED),
     "type_asked": (script("if (!Array.isArray(o)) throw new Error()"), script(""), LISTED),
     # To the same effect
@@ -302,6 +302,11 @@ def test_a_weakened_check_is_placed_and_quoted(record):
     (check,) = of_case(record["gate"]["weakened"], "widened")
     assert (check["path"], check["line"]) == ("widened/widened.c", 10)
     assert "n > 16" in check["text"] and "n > 4096" in check["text"]
+
+
+def test_a_rewrite_that_cannot_be_followed_is_listed_as_a_doubt(record):
+    (check,) = of_case(record["gate"]["weakened"], "other_pattern")
+    assert check["text"].endswith("which may let more pass")
 
 
 def test_a_new_route_is_shown_where_it_starts(record):

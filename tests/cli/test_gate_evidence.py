@@ -1,6 +1,7 @@
 """The gate with a model and a baseline: what is hunted, and when a dismissal lapses."""
 
 import json
+from itertools import pairwise
 
 import pytest
 from support.model_server import ModelServer, call
@@ -78,6 +79,29 @@ def test_an_edit_beside_a_finding_is_to_blame_unless_values_alone_decide(project
     assert [item["class"] for item in findings if item["introduced"]] == ["use-after-free"]
 
 
+def test_each_ground_for_blame(project):
+    def code(name, size="given", caller=""):
+        head = f"void {name}(char *slot, char *text, int given)\n{{   int size = {size};\n"
+        return f"{head}    {QUOTE}\n    note(%d);\n}}\n{caller}"
+
+    names = ["values", "called", "traced", "older"]
+    project.write({f"{name}.c": code(name) % 1 for name in names}).commit()
+    caller = "void more(char *s) { called(s, s, 1); }\nvoid most(char *s) { called(s, s, 2); }\n"
+    after = [code("values", "given * 2"), code("called", caller=caller), *map(code, names[2:])]
+    project.write({f"{name}.c": text % 2 for name, text in zip(names, after, strict=True)})
+
+    def judge(request):
+        more = {"introduced": True} if "Function: traced" in prompt(request) else {}
+        return verdict(path="older.c", quote=QUOTE, severity="high", **more)
+
+    claims = [FOUND | {"path": f"{name}.c", "function": name} for name in names]
+    with ModelServer(reviewer(*claims, judge=judge, marker="put_name(")) as server:
+        findings = project.json(*GATE, *server.options(), status=1)["findings"]
+    why = {item["function"]: item["attribution"] for item in findings if item["blocking"]}
+    assert why.keys() == {"values", "called", "traced"}
+    assert "values" in why["values"] and "route" in why["called"] and "verifier" in why["traced"]
+
+
 def test_the_verifier_can_clear_an_edit_but_no_new_function_or_lost_check(project):
     def side(name, before=""):
         return STORE.replace("store", name).replace("{\n", "{" + before + "\n")
@@ -139,8 +163,8 @@ def test_an_empty_report_that_comes_with_a_refusal_is_no_pass(project):
 # Dismissals
 
 
-def accept(project, as_released):
-    project.write({"serve.c": SERVE, "store.c": STORE}).commit()
+def accept(project, as_released, serve=SERVE):
+    project.write({"serve.c": serve, "store.c": STORE}).commit()
     project.run("triage", "-", "--no-clang", "-o", "../record.json", stdin=json.dumps([FOUND]))
     project.run("baseline", "../record.json", "--reason", "The caller checks the length")
     file = project.root / ".bugs-baseline.json"
@@ -175,6 +199,16 @@ def test_an_entry_survives_new_names_and_a_rewritten_check(project, as_released)
     with model(FOUND | {"quote": QUOTE.replace("size", "count")}) as server:
         record = project.json(*GATE, *server.options())
     assert record["findings"][0]["baselined"] and not record["stale_baseline"]
+
+
+def test_an_entry_rests_on_a_check_five_calls_away(project):
+    names = ["a", "b", "c", "d", "store"]
+    relay = "void %s(char *slot, char *text, int n) { %s(slot, text, n); }\n"
+    relays = "".join(relay % pair for pair in pairwise(names))
+    serve = SERVE.replace("store(", "a(") + relays
+    accept(project, as_released=False, serve=serve)
+    record = project.write({"serve.c": serve.replace(LIMIT, "")}).json(*STATIC)
+    assert "removed or loosened" in record["stale_baseline"][0]["cause"]
 
 
 def test_an_entry_lapses_in_an_audit_too(project):
