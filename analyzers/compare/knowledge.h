@@ -72,6 +72,12 @@ Knowledge *knowledge_new(const Analysis *analysis, ClauseReader *reader,
 void knowledge_free(Knowledge *knowledge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Knowledge, knowledge_free)
 
+static inline const KnownClause *known_clauses(const Knowledge *knowledge,
+                                               const KnownFunction *function)
+{
+    return &g_array_index(knowledge->clauses, KnownClause, function->clauses.first);
+}
+
 /* For the same build to read. NULL if `bytes`, which may be NULL, are anything else. */
 GBytes *knowledge_to_bytes(const Knowledge *knowledge);
 Knowledge *knowledge_from_bytes(GBytes *bytes);

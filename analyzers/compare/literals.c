@@ -87,6 +87,7 @@ FoundLiteral literal_read(TermGraph *terms, FormReader *forms, const Term *left,
         b || found.literal.offset > 0 || found.literal.offset < -1 ? NULL : call_behind(a);
     found.subject = call ? form_of_op(forms, call->op) : form_of_term(forms, a);
     found.literal.left = found.subject.form;
+    found.literal.left_kind = a->kind;
     if (call) {
         ValueForm result = form_of_term(forms, call);
         value_form_include(&found.subject, &result);

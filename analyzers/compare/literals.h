@@ -13,8 +13,9 @@ typedef struct {
     uint32_t written;
     /* Of a result: a hash of the patterns, lists and words that the call is given, or 0. */
     uint32_t pattern;
-    uint8_t relation; /* Relation; RELATION_ANY for "it fails", however that is told */
-    bool is_result;   /* `left` is a call, and this tests how it went */
+    uint8_t relation;  /* Relation; RELATION_ANY for "it fails", however that is told */
+    uint8_t left_kind; /* TermKind */
+    bool is_result;    /* `left` is a call, and this tests how it went */
 } ClauseLiteral;
 
 /* A literal, with what is known of its values in their own function. */

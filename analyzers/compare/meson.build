@@ -4,6 +4,7 @@ sources += files(
   'clause_writer.c',
   'clauses.c',
   'forms.c',
+  'gains.c',
   'grounds.c',
   'knowledge.c',
   'literals.c',

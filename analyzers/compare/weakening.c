@@ -1,15 +1,13 @@
 #include "analyzers/compare/weakening.h"
 
+#include "analyzers/compare/gains.h"
 #include "analyzers/compare/pairing.h"
-
-#define MAX_MOVE_DISTANCE 3 /* in calls */
-#define MAX_NEIGHBOURS 400
 
 typedef struct {
     const Knowledge *then, *now;
     const Analysis *analysis;
     ClauseReader *reader;
-    GHashTable *gains;  /* FunctionId -> a GPtrArray of the GuardClauses that it did not have */
+    GHashTable *gains;  /* see gains_find() */
     GHashTable *fields; /* a set of hashes of names; made on first use */
     GArray *found;
 } WeakeningSearch;
@@ -21,93 +19,9 @@ typedef struct {
     GArray *clauses; /* of GuardClause: its own, and those of its helpers */
 } FunctionPair;
 
-static const KnownClause *clauses_in(const Knowledge *knowledge, const KnownFunction *function)
-{
-    return &g_array_index(knowledge->clauses, KnownClause, function->clauses.first);
-}
-
 static const ClauseUse *uses_in(const Knowledge *knowledge, const KnownFunction *function)
 {
     return &g_array_index(knowledge->uses, ClauseUse, function->uses.first);
-}
-
-/* ---- What is new ---- */
-
-static bool was_there(const Knowledge *then, const KnownFunction *old, const GuardClause *clause)
-{
-    for (uint32_t i = 0; old && i < old->clauses.count; i++) {
-        const GuardClause *earlier = &clauses_in(then, old)[i].clause;
-        if (!earlier->is_helpers && clause_covers(clause, earlier, LIKENESS_SPELLED) &&
-            clause_covers(earlier, clause, LIKENESS_SPELLED)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void find_gains(const WeakeningSearch *s, const uint32_t *heirs)
-{
-    g_autofree const KnownFunction **olds = g_new0(const KnownFunction *, s->now->functions->len);
-    for (uint32_t i = 0; i < s->then->functions->len; i++) {
-        const KnownFunction *old = &g_array_index(s->then->functions, KnownFunction, i);
-        if (heirs[i] != NONE &&
-            (!olds[heirs[i]] ||
-             old->key.name == g_array_index(s->now->functions, KnownFunction, heirs[i]).key.name)) {
-            olds[heirs[i]] = old;
-        }
-    }
-    for (uint32_t i = 0; i < s->now->functions->len; i++) {
-        const KnownFunction *function = &g_array_index(s->now->functions, KnownFunction, i);
-        GPtrArray *gains = g_ptr_array_new();
-        bool is_same = olds[i] && olds[i]->digest == function->digest;
-        for (uint32_t j = 0; !is_same && j < function->clauses.count; j++) {
-            const GuardClause *clause = &clauses_in(s->now, function)[j].clause;
-            if (!clause->is_helpers && !was_there(s->then, olds[i], clause)) {
-                g_ptr_array_add(gains, (GuardClause *)clause);
-            }
-        }
-        g_hash_table_insert(s->gains, GUINT_TO_POINTER(function->id), gains);
-    }
-}
-
-static bool has_gained(const WeakeningSearch *s, FunctionId function, const GuardClause *old)
-{
-    const GPtrArray *gains = g_hash_table_lookup(s->gains, GUINT_TO_POINTER(function));
-    for (unsigned i = 0; gains && i < gains->len; i++) {
-        if (clause_covers(gains->pdata[i], old, LIKENESS_OUTLINE)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Whether a function that is a few calls away, up or down, has gained the like of a clause. */
-static bool has_moved(const WeakeningSearch *s, FunctionId from, const GuardClause *old)
-{
-    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(FunctionId));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_array_append_val(queue, from);
-    g_hash_table_add(seen, GUINT_TO_POINTER(from));
-    for (unsigned next = 0, distance = 0; distance < MAX_MOVE_DISTANCE; distance++) {
-        for (unsigned end = MIN(queue->len, MAX_NEIGHBOURS); next < end; next++) {
-            FunctionId id = g_array_index(queue, FunctionId, next);
-            Calls up = program_calls_to(s->analysis->program, id);
-            Calls down = program_calls_from(s->analysis->program, id);
-            for (uint32_t i = 0; i < up.count + down.count; i++) {
-                FunctionId other = i < up.count ? up.at[i].caller : down.at[i - up.count].callee;
-                /* Only through what is edited: all code shares some helper. */
-                if (!g_hash_table_contains(s->gains, GUINT_TO_POINTER(other)) ||
-                    !g_hash_table_add(seen, GUINT_TO_POINTER(other))) {
-                    continue;
-                }
-                if (has_gained(s, other, old)) {
-                    return true;
-                }
-                g_array_append_val(queue, other);
-            }
-        }
-    }
-    return false;
 }
 
 /* ---- What is left of a clause's subject ---- */
@@ -159,8 +73,21 @@ static bool was_called(const WeakeningSearch *s, const FunctionPair *pair, OpId 
 static bool is_new_here(const WeakeningSearch *s, const FunctionPair *pair,
                         const GuardClause *clause)
 {
-    return !was_there(s->then, pair->old, clause) &&
+    return !clause_was_there(s->then, pair->old, clause) &&
            !(clause->is_helpers && was_called(s, pair, clause->call));
+}
+
+/* `p->size > 16` and `size_of(p) > 16`. */
+static bool differs_by_accessor(const GuardClause *a, const GuardClause *b)
+{
+    const ClauseLiteral *x = &a->literals[0];
+    const ClauseLiteral *y = &b->literals[0];
+    return a->required == 1 && b->required == 1 && x->relation == y->relation &&
+           x->offset == y->offset && x->right.spelled == y->right.spelled &&
+           (x->offset || x->right.spelled) && a->subject.root.spelled &&
+           a->subject.root.spelled == b->subject.root.spelled &&
+           MIN(x->left_kind, y->left_kind) == TERM_MEMBER &&
+           MAX(x->left_kind, y->left_kind) == TERM_CALL;
 }
 
 /* Of const GuardClause *: those of today that turn away all that `old` did. */
@@ -173,7 +100,8 @@ static GPtrArray *find_covers(WeakeningSearch *s, const FunctionPair *pair, cons
         bool is_result =
             old->literals[0].is_result && clause->literals[0].is_result && !clause->is_helpers;
         if (clause_covers(clause, old, clause->is_helpers ? LIKENESS_AGREES : LIKENESS_SPELLED) ||
-            (clause_covers(clause, old, is_result ? LIKENESS_OUTLINE : likeness) &&
+            ((clause_covers(clause, old, is_result ? LIKENESS_OUTLINE : likeness) ||
+              differs_by_accessor(clause, old)) &&
              is_new_here(s, pair, clause))) {
             g_ptr_array_add(covers, (GuardClause *)clause);
         }
@@ -264,7 +192,8 @@ static bool is_inlined(WeakeningSearch *s, const FunctionPair *pair, const Guard
         if (inner->is_helpers && inner->call == call->call && inner->kind >= REJECTION_LEAVES &&
             !inner->literals[0].is_result) {
             g_autoptr(GPtrArray) covers = find_covers(s, pair, inner);
-            if (covers->len == 0 && !has_moved(s, pair->current->id, inner)) {
+            if (covers->len == 0 &&
+                !gains_have_near(s->gains, s->analysis->program, pair->current->id, inner)) {
                 return false;
             }
             count++;
@@ -330,6 +259,15 @@ static bool call_remains(const WeakeningSearch *s, const FunctionPair *pair, con
     return false;
 }
 
+static void describe_remnant(const ClauseLiteral *old, const ClauseLiteral *left, Weakening *out)
+{
+    bool has_same_sides = literals_shared_sides(old, left) == 2;
+    out->kind = has_same_sides ? WEAKENING_LOOSENED : WEAKENING_REPLACED;
+    out->is_reversed = old->left.spelled == left->left.spelled && old->relation != left->relation;
+    out->is_by_one =
+        has_same_sides && !out->is_reversed && ABS(ABS(old->offset) - ABS(left->offset)) == 1;
+}
+
 /* Tells a check that is loosened or replaced from one that is removed. */
 static void find_remnant(const WeakeningSearch *s, const FunctionPair *pair, const GuardClause *old,
                          Weakening *out)
@@ -342,9 +280,7 @@ static void find_remnant(const WeakeningSearch *s, const FunctionPair *pair, con
             unsigned shared = literals_shared_sides(&old->literals[0], &clause->literals[j]);
             if (shared > most) {
                 most = shared;
-                out->kind = shared == 2 ? WEAKENING_LOOSENED : WEAKENING_REPLACED;
-                out->is_by_one = shared == 2 && ABS(ABS(old->literals[0].offset) -
-                                                    ABS(clause->literals[j].offset)) == 1;
+                describe_remnant(&old->literals[0], &clause->literals[j], out);
                 out->line = clause->line;
                 out->offset = clause->offset;
             }
@@ -396,9 +332,10 @@ static bool is_weakened(WeakeningSearch *s, const FunctionPair *pair, const Know
         }
         return (out->exposed->len > 0 ||
                 (exposes_return && out->is_verdict && old->kind == REJECTION_FAILS)) &&
-               !has_moved(s, pair->current->id, old);
+               !gains_have_near(s->gains, s->analysis->program, pair->current->id, old);
     }
-    if (has_moved(s, pair->current->id, old) || is_inlined(s, pair, old)) {
+    if (gains_have_near(s->gains, s->analysis->program, pair->current->id, old) ||
+        is_inlined(s, pair, old)) {
         return false;
     }
     find_remnant(s, pair, old, out);
@@ -444,8 +381,8 @@ static GHashTable *count_losses(const WeakeningSearch *s, const KnownFunction *o
     GHashTable *losses = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < old->clauses.count + current->clauses.count; i++) {
         bool is_old = i < old->clauses.count;
-        const KnownClause *known = is_old ? &clauses_in(s->then, old)[i]
-                                          : &clauses_in(s->now, current)[i - old->clauses.count];
+        const KnownClause *known = is_old ? &known_clauses(s->then, old)[i]
+                                          : &known_clauses(s->now, current)[i - old->clauses.count];
         void *key = GSIZE_TO_POINTER(known->digest);
         int count = GPOINTER_TO_INT(g_hash_table_lookup(losses, key));
         if (!known->clause.is_helpers) {
@@ -461,7 +398,7 @@ static void compare_function(WeakeningSearch *s, const KnownFunction *old,
     g_autoptr(GArray) clauses = clauses_of_helpers(s->reader, current->id, false);
     const GArray *own = clauses_of(s->reader, current->id)->clauses;
     g_array_prepend_vals(clauses, own->data, own->len);
-    FunctionPair pair = {old, current, clauses_in(s->then, old), clauses};
+    FunctionPair pair = {old, current, known_clauses(s->then, old), clauses};
     g_autoptr(GHashTable) losses = count_losses(s, old, current);
     for (uint32_t i = 0; i < old->clauses.count; i++) {
         const GuardClause *clause = &pair.old_clauses[i].clause;
@@ -489,13 +426,11 @@ static void weakening_clear(void *weakening)
 GArray *weakenings_find(const Knowledge *then, const Knowledge *now, const Analysis *analysis,
                         ClauseReader *reader)
 {
-    g_autoptr(GHashTable) gains =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autofree uint32_t *heirs = functions_pair(then, now);
+    g_autoptr(GHashTable) gains = gains_find(then, now, heirs);
     WeakeningSearch s = {
         then, now, analysis, reader, gains, NULL, g_array_new(false, false, sizeof(Weakening))};
     g_array_set_clear_func(s.found, weakening_clear);
-    g_autofree uint32_t *heirs = functions_pair(then, now);
-    find_gains(&s, heirs);
     for (uint32_t i = 0; i < then->functions->len; i++) {
         const KnownFunction *old = &g_array_index(then->functions, KnownFunction, i);
         const KnownFunction *current =

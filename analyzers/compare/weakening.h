@@ -19,9 +19,10 @@ typedef struct {
     uint32_t old_line, old_offset; /* as in GuardClause */
     FunctionId function;           /* that it stands in, or would */
     uint32_t line, offset;         /* of what is left of it; no line if nothing is */
-    bool is_limit;   /* it compared sizes, and did not just test for null or for an error */
-    bool is_by_one;  /* it is loosened by one against the same bound, as from `<` to `<=` */
-    bool is_verdict; /* it guarded nothing here, so it is there for the function's callers */
+    bool is_limit;    /* it compared sizes, and did not just test for null or for an error */
+    bool is_by_one;   /* it is loosened by one against the same bound, as from `<` to `<=` */
+    bool is_reversed; /* what is left of it turns the other values away */
+    bool is_verdict;  /* it guarded nothing here, so it is there for the function's callers */
     GArray
         *exposed; /* of OpId: what it guarded, and nothing like it guards now; or the assertion */
 } Weakening;

@@ -80,6 +80,9 @@ char *weakened_text(const Gate *gate, const Weakening *weakening)
         return g_strdup_printf("the check `%s` has become an assertion, which input can fail", old);
     case WEAKENING_LOOSENED:
     case WEAKENING_REPLACED:
+        if (g_str_equal(old, left) && weakening->is_reversed) {
+            return g_strdup_printf("the check `%s` no longer turns a value away", old);
+        }
         if (g_str_equal(old, left)) {
             return g_strdup_printf("the check `%s` %s, since a value in it has changed", old,
                                    weakening->kind == WEAKENING_LOOSENED ? "lets more pass"

@@ -211,11 +211,21 @@ CASES = {
         rust(""),
         LISTED,
     ),
+    "only_warns": (
+        python("    if not isinstance(d, str):\n        raise TypeError()\n    show(d)\n"),
+        python("    if not isinstance(d, str):\n        tell(type(d))\n    show(d)\n"),
+        LISTED,
+    ),
     "other_pattern": (script(PATTERN % "._"), script(PATTERN % "."), LISTED),
     "each_key": (script(EACH_KEY), script(""), LISTED),
     "type_asked": (script("if (!Array.isArray(o)) throw new Error()"), script(""), LISTED),
     # To the same effect
     "option": (plain("if (p->eager) flush(p, p->eager);"), plain("flush(p, p->eager);"), PASSES),
+    "by_an_accessor": (
+        plain("if (p->last == 7) return -1;"),
+        plain("if (last_of(p) == 7) return -1;"),
+        PASSES,
+    ),
     "rust_matched": (
         rust("let n = self.parse(size)?; self.put(n);"),
         rust("let n = match self.parse(size) { Ok(n) => n, Err(_) => 0 }; self.put(n);"),
@@ -307,6 +317,11 @@ def test_a_weakened_check_is_placed_and_quoted(record):
 def test_a_rewrite_that_cannot_be_followed_is_listed_as_a_doubt(record):
     (check,) = of_case(record["gate"]["weakened"], "other_pattern")
     assert check["text"].endswith("which may let more pass")
+
+
+def test_a_check_that_keeps_its_words_and_loses_its_effect_is_told_so(record):
+    (check,) = of_case(record["gate"]["weakened"], "only_warns")
+    assert check["text"].endswith("no longer turns a value away")
 
 
 def test_a_new_route_is_shown_where_it_starts(record):
