@@ -23,6 +23,7 @@ CURRENT = {
         C % "n = offsetof(struct a, b.c[1]) + va_arg(list, char *)[0];",
         C % "n = _Generic(n, int: 1, default: 2) + (static const int[]){1}[0];",
         C % '__asm__ goto("" : : "r"(n) : : out); out: n = ({ int t = n; t; });',
+        C % "\nBOOL\nsame(ITEM a, ITEM b)\n{ return a == b; }\n",
         "enum colour : unsigned char { RED };\n" + C % "",
         "int f(n, p) int n; char *p; { sink(n); }",
         'static const char logo[] = {\n#embed "logo.png"\n};\n' + C % "",

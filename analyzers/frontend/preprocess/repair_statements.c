@@ -39,6 +39,15 @@ static bool is_declarator(const Repairer *r, uint32_t at, bool may_assign)
             (may_assign && (pp_is_any(after, "=[") || pp_is_macro_name(after))));
 }
 
+/* GNU C's nested `same(ITEM a, ITEM b) { ... }`, from the token after its type. */
+static bool is_nested_function(const Repairer *r, uint32_t at)
+{
+    uint32_t end = repair_skip_parentheses(r, at + 1);
+    return !r->unit->is_cpp && pp_is_name(repair_token(r, at)) && end > at + 1 &&
+           repair_token(r, end)->kind == '{' && pp_is_name(repair_token(r, at + 2)) &&
+           pp_is_name(repair_token(r, at + 3));
+}
+
 static bool is_loop(const Repairer *r, const PpToken *name, const PpToken *next)
 {
     if (next->kind == '{') {
@@ -61,8 +70,9 @@ static bool repair_in_function(Repairer *r, uint32_t end)
     bool on_next_line = next->flags & PP_STARTS_LINE;
     bool ends = cannot_go_on(next) && (has_arguments || is_macro || next->kind != '}');
     if (next->kind == PP_WORD && !ends) {
-        ends =
-            (has_arguments || (is_macro && on_next_line)) && !is_declarator(r, end, !on_next_line);
+        ends = (has_arguments || (is_macro && on_next_line)) &&
+               !is_declarator(r, end, !on_next_line) &&
+               (has_arguments || !is_nested_function(r, end));
     } else if (next->kind == '{') {
         ends = has_arguments || !r->unit->is_cpp || is_macro;
     } else if (!ends && is_macro && on_next_line) {
