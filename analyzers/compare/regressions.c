@@ -152,8 +152,19 @@ static bool is_unlimited(const Flows *flows, const Flow *flow, const KnownRoute 
     return false;
 }
 
-/* A route is an old one if it starts in the same function, or else takes the place of one from the
- * same origin that has gone. */
+enum {
+    SAME_ORIGIN = 1,
+    SAME_START = 2
+};
+
+static unsigned likeness_of(const KnownRoute *a, const KnownRoute *b)
+{
+    return (a->origin == b->origin ? SAME_ORIGIN : 0) |
+           (a->function.name == b->function.name ? SAME_START : 0);
+}
+
+/* A route is an old one if it takes the place of one that started in the same function, however
+ * that read its input, or else of one from the same origin. */
 static const KnownRoute *new_route(const Knowledge *then, const KnownSink *old,
                                    const Knowledge *now, const KnownSink *sink, const Flows *flows,
                                    const Flow *flow)
@@ -165,17 +176,18 @@ static const KnownRoute *new_route(const Knowledge *then, const KnownSink *old,
     const KnownRoute *after = &g_array_index(now->routes, KnownRoute, sink->routes.first);
     g_autofree bool *is_taken = g_new0(bool, old->routes.count + 1);
     g_autofree bool *is_old = g_new0(bool, sink->routes.count + 1);
-    for (int strict = 1; strict >= 0; strict--) {
+    for (unsigned need = SAME_START | SAME_ORIGIN; need > 0; need--) {
         for (uint32_t i = 0; i < sink->routes.count; i++) {
             for (uint32_t j = 0; j < old->routes.count && !is_old[i]; j++) {
-                if (!is_taken[j] && before[j].origin == after[i].origin &&
-                    (!strict || before[j].function.name == after[i].function.name)) {
+                if (!is_taken[j] && (likeness_of(&before[j], &after[i]) & need) == need) {
                     is_taken[j] = is_old[i] = true;
                 }
             }
-            if (!strict && !is_old[i] && is_unlimited(flows, flow, &after[i])) {
-                return &after[i];
-            }
+        }
+    }
+    for (uint32_t i = 0; i < sink->routes.count; i++) {
+        if (!is_old[i] && is_unlimited(flows, flow, &after[i])) {
+            return &after[i];
         }
     }
     return NULL;

@@ -70,6 +70,7 @@ SECOND = """\
 #include <sys/socket.h>
 void @_second(int fd) { char in[9]; unsigned n; recv(fd, &n, 4, 0); %s @_copy(in, n); }
 """
+FROM = "#include <stdio.h>\n" + SECOND.replace("recv(fd, &n, 4, 0); %s", "%s;")
 STUB = {"stub/weak.c": "__attribute__((weak)) int @_ok(int n) { return 1; }\n"}
 RUN = {"@_run.py": 'import os\ndef ls(d):\n    os.system("ls " + d)\n'}
 CALLS_RUN = "    from @_run import ls\n    ls(d)\n"
@@ -167,6 +168,11 @@ CASES = {
         PASSES,
     ),
     "old_extracted": (python(SHELL), python(CALLS_RUN) | RUN, PASSES),
+    "old_read_another_way": (
+        {"@.c": HELPER + FROM % "recv(fd, &n, 4, 0)"},
+        {"@.c": HELPER + FROM % "fread(&n, 4, 1, file_of(fd))"},
+        PASSES,
+    ),
     "old_edited": (python(SHELL), python("    print(d)\n" + SHELL.replace("ls", "ls -l")), PASSES),
     # Weakened, with no sink known
     "no_sink": (c(GUARD + STORE), c(STORE), LISTED),
@@ -322,6 +328,12 @@ def test_a_rewrite_that_cannot_be_followed_is_listed_as_a_doubt(record):
 def test_a_check_that_keeps_its_words_and_loses_its_effect_is_told_so(record):
     (check,) = of_case(record["gate"]["weakened"], "only_warns")
     assert check["text"].endswith("no longer turns a value away")
+
+
+def test_an_old_lead_that_is_read_another_way_is_still_shown(record):
+    assert [item["introduced"] for item in of_case(record["findings"], "old_read_another_way")] == [
+        False
+    ]
 
 
 def test_a_new_route_is_shown_where_it_starts(record):
