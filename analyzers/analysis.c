@@ -98,6 +98,7 @@ Analysis *analysis_read(const AnalysisOptions *options, GError **error)
     parallel_set_width(options->workers);
     g_autoptr(Analysis) analysis = g_new0(Analysis, 1);
     analysis->use_history = options->use_history;
+    analysis->skips_flows = options->skips_flows;
     analysis->cache_dir = g_strdup(options->cache_dir);
     analysis->warnings = g_ptr_array_new_with_free_func(g_free);
     analysis->unrefined = g_array_new(false, false, sizeof(FileId));
@@ -136,8 +137,10 @@ static void run_task(uint32_t task, void *data)
     Analysis *analysis = data;
     if (task == TASK_CODE) {
         analysis->program = program_new(analysis->tree, analysis->ir);
-        g_autoptr(DiskCache) summaries = open_cache(analysis->cache_dir, "summaries");
-        analysis->flows = flows_new(analysis->program, analysis->rules, CHECKS, summaries);
+        if (!analysis->skips_flows) {
+            g_autoptr(DiskCache) summaries = open_cache(analysis->cache_dir, "summaries");
+            analysis->flows = flows_new(analysis->program, analysis->rules, CHECKS, summaries);
+        }
         return;
     }
     indexer_save(analysis->indexer);

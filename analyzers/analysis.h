@@ -21,6 +21,7 @@ typedef struct {
     unsigned workers;        /* parser processes; 0: one per core */
     const char *cache_dir;   /* NULL: keep nothing */
     bool use_history;
+    bool skips_flows; /* Analysis.flows stays NULL */
     bool use_clang;
     /* Gitignore-style patterns for the files that libclang may refine: a scope, or what a change
      * touches. NULL: all. */
@@ -57,7 +58,7 @@ struct Analysis {
     struct Clang *clang; /* NULL if it is not used */
     GArray *unrefined;   /* the FileIds that libclang may still be given */
     unsigned clang_at_once;
-    bool use_history;
+    bool use_history, skips_flows;
     char *cache_dir;
 };
 

@@ -13,17 +13,17 @@ const LookVerb LOOK_VERBS[] = {
      "Shows the function, type, field, constant or macro of that name, also in dependencies.",
      look_def},
     {"callers", "NAME [--depth N]", "Lists calls to a function, and its uses as a value.",
-     look_callers},
-    {"callees", "NAME [--depth N]", "Lists what a function calls.", look_callees},
+     look_callers, LOOK_NEEDS_FLOWS},
+    {"callees", "NAME [--depth N]", "Lists what a function calls.", look_callees, LOOK_NEEDS_FLOWS},
     {"refs", "NAME", "Lists every use of a name in code, calls last.", look_refs},
     {"field", "NAME [--writes|--reads]", "Lists who writes and reads a field or global.",
      look_field},
     {"impls", "NAME", "Lists what implements a trait, a method or a function pointer.", look_impls},
     {"guards", "PATH:LINE", "Lists the checks on the way to a line.", look_guards},
-    {"flows", "PATH[:LINE]", "Shows how untrusted input passes through a file or line.",
-     look_flows},
+    {"flows", "PATH[:LINE]", "Shows how untrusted input passes through a file or line.", look_flows,
+     LOOK_NEEDS_RANKING},
     {"grep", "REGEX [--in GLOB]", "Searches all files, build files and docs too.", look_grep},
-    {"why", "PATH", "Explains a file's score, term by term.", look_why},
+    {"why", "PATH", "Explains a file's score, term by term.", look_why, LOOK_NEEDS_RANKING},
     {"facts", "PATH[:LINE]", "Shows how a file or function was parsed.", look_facts},
     {NULL},
 };
@@ -41,6 +41,12 @@ static const LookVerb *find_verb(const char *name, GError **error)
         return NULL;
     }
     return &LOOK_VERBS[position];
+}
+
+LookNeed look_need(const char *verb_name)
+{
+    const LookVerb *verb = find_verb(verb_name, NULL);
+    return verb ? verb->need : LOOK_NEEDS_PROGRAM;
 }
 
 cJSON *look_up(const Look *look, const char *verb_name, const char *argument, GError **error)

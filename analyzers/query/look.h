@@ -10,15 +10,26 @@
 
 struct Query;
 
+/* How much of the analysis a verb reads. Each includes those before it. */
+typedef enum {
+    LOOK_NEEDS_PROGRAM,
+    LOOK_NEEDS_FLOWS,
+    LOOK_NEEDS_RANKING, /* it shows scores or answers, which must be those of an audit */
+} LookNeed;
+
 typedef struct {
     const char *name;     /* "callers" */
     const char *argument; /* "NAME" */
     const char *summary;  /* one sentence, for --help and for the tool's description */
     bool (*run)(struct Query *query, GError **error);
+    LookNeed need;
 } LookVerb;
 
 /* Ends with a NULL name. */
 extern const LookVerb LOOK_VERBS[];
+
+/* The least, for a verb that there is not. */
+LookNeed look_need(const char *verb);
 
 typedef struct {
     const Analysis *analysis;

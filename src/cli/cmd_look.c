@@ -44,6 +44,14 @@ static bool print_answer(const Options *options, const Look *look, cJSON *answer
                                : output_print_source(text, error);
 }
 
+bool look_prepare(Workspace *workspace, LookNeed need, GError **error)
+{
+    workspace->skips_flows = need < LOOK_NEEDS_FLOWS;
+    workspace->use_history &= need == LOOK_NEEDS_RANKING;
+    return workspace_analyse(workspace, need == LOOK_NEEDS_RANKING ? selection_foresee : NULL,
+                             error);
+}
+
 Status cmd_look(const Options *options, GError **error)
 {
     if (g_strv_length(options->arguments) < 2) {
@@ -58,9 +66,7 @@ Status cmd_look(const Options *options, GError **error)
     }
     g_autoptr(Workspace) workspace = workspace_open(options, NO_WORDS, NULL, error);
     const char *verb = options->arguments[0];
-    /* These show scores and answers, which must be those of an audit. */
-    bool is_judged = g_str_equal(verb, "why") || g_str_equal(verb, "flows");
-    if (!workspace || !workspace_analyse(workspace, is_judged ? selection_foresee : NULL, error)) {
+    if (!workspace || !look_prepare(workspace, look_need(verb), error)) {
         return STATUS_USAGE;
     }
     Look look = {workspace->analysis, workspace->ranking,

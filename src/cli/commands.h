@@ -1,8 +1,10 @@
 /* The commands. Each returns its exit status, and sets `error` only with STATUS_USAGE. */
 #pragma once
 
+#include "analyzers/query/look.h"
 #include "base/json.h"
 #include "src/cli/options.h"
+#include "src/project/workspace.h"
 
 Status cmd_audit(const Options *options, GError **error);
 Status cmd_gate(const Options *options, GError **error);
@@ -16,6 +18,9 @@ Status cmd_status(const Options *options, GError **error);
 Status cmd_merge(const Options *options, GError **error);
 Status cmd_doctor(const Options *options, GError **error);
 Status cmd_look(const Options *options, GError **error);
+
+/* Analyses a workspace no further than look-ups with that need require. */
+bool look_prepare(Workspace *workspace, LookNeed need, GError **error);
 
 /* The answer to a verifier's `prompt` on the finding `id`, or NULL if there is none yet. */
 typedef const cJSON *VerdictSource(const char *id, const char *prompt, void *data);

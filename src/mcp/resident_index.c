@@ -8,7 +8,6 @@
 #include "base/ipc.h"
 #include "rules/loader/secrets.h"
 #include "src/cli/commands.h"
-#include "src/hunt/selection.h"
 #include "triage/verifier.h"
 
 #define RESPONSE_LIMIT (64 * MIB)
@@ -20,6 +19,7 @@ static struct {
     const Options *options;
     Workspace *workspace;
     TreeWatch *watch;
+    LookNeed done;
 } resident;
 
 static TreeWatch *watch_workspace(const Workspace *workspace, GError **error)
@@ -33,11 +33,12 @@ static TreeWatch *watch_workspace(const Workspace *workspace, GError **error)
     return tree_watch_new(workspace->root, (const char *const *)include, others, error);
 }
 
-static bool open_workspace(GError **error)
+static bool open_workspace(const char *verb, GError **error)
 {
+    resident.done = look_need(verb);
     resident.workspace = workspace_open(resident.options, NO_WORDS, NULL, error);
     resident.watch = resident.workspace ? watch_workspace(resident.workspace, error) : NULL;
-    return resident.watch && workspace_analyse(resident.workspace, selection_foresee, error);
+    return resident.watch && look_prepare(resident.workspace, resident.done, error);
 }
 
 /* Only scores rest on history, so only a question about them cares for a new commit. */
@@ -78,10 +79,11 @@ static char *list_rejections(const cJSON *answer)
 static char *answer_request(const char *const *request, GError **error)
 {
     if (g_str_equal(request[0], "open")) {
-        return open_workspace(error) ? g_strdup("") : NULL;
+        return open_workspace(request[1], error) ? g_strdup("") : NULL;
     }
     if (g_str_equal(request[0], "outdated")) {
-        return g_strdup(is_outdated(g_str_equal(request[1], "why")) ? "yes" : "");
+        bool falls_short = resident.done < look_need(request[1]);
+        return g_strdup(falls_short || is_outdated(g_str_equal(request[1], "why")) ? "yes" : "");
     }
     if (g_str_equal(request[0], "close")) {
         /* This also trims the disk cache. */
@@ -171,7 +173,7 @@ static bool bring_up_to_date(ResidentIndex *index, const char *verb, GError **er
     if (!fork_server_start(index->fork_server, serve, &index->worker, error)) {
         return false;
     }
-    g_autofree char *opened = ask(index, REQUEST("open"), error);
+    g_autofree char *opened = ask(index, REQUEST("open", verb), error);
     if (!opened) {
         close_worker(index);
     }

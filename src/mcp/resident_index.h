@@ -1,5 +1,6 @@
 /* The analysed tree, kept in a process of its own. It is built for the first question. When the
- * tree has changed, the next question gets a new process, which starts from the disk cache. */
+ * tree has changed, or a question needs more of the analysis than was done, that question gets a
+ * new process, which starts from the disk cache. */
 #pragma once
 
 #include "base/json.h"

@@ -207,6 +207,7 @@ Analysis *workspace_read(const Workspace *workspace, const TreeOptions *variant,
         .workers = options->workers,
         .cache_dir = workspace->cache_dir,
         .use_history = workspace->use_history,
+        .skips_flows = workspace->skips_flows,
         .use_clang = !options->no_clang,
         .clang_scope = (const char *const *)workspace->clang_scope,
         .clang_at_once = workspace->clang_at_once,
@@ -273,7 +274,8 @@ static void finish_analysis(Workspace *workspace)
     for (unsigned i = 0; i < workspace->analysis->warnings->len; i++) {
         workspace_warn(workspace, "%s", (const char *)workspace->analysis->warnings->pdata[i]);
     }
-    g_autofree char *capped = flows_warning(workspace->analysis->flows);
+    g_autofree char *capped =
+        workspace->skips_flows ? NULL : flows_warning(workspace->analysis->flows);
     if (capped) {
         workspace_warn(workspace, "%s", capped);
     }

@@ -36,6 +36,7 @@ typedef struct {
     GStrv clang_scope;      /* see AnalysisOptions; the scope, unless a gate narrows it */
     unsigned clang_at_once; /* likewise */
     bool use_history;
+    bool skips_flows;
 
     /* Set by workspace_adopt(). */
     Analysis *analysis;
