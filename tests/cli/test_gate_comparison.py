@@ -139,6 +139,11 @@ CASES = {
         c("if (n > verbose) return -1; memcpy(@_out, wire, n);"),
         LISTED,
     ),
+    "index_may_not": (
+        c("if (n >= verbose) return -1; @_out[n] = 0;"),
+        c("if (n > verbose) return -1; @_out[n] = 0;"),
+        BOTH,
+    ),
     # New obligations and routes
     "new_sink": (c(""), c(COPY), BLOCKS),
     "new_route": (
