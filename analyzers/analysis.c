@@ -15,6 +15,9 @@
 
 #define CACHE_SIZE_LIMIT (1024 * MIB)
 
+/* In a larger tree, starting libclang early saves little time, and adds to the peak of memory. */
+#define MOST_FILES_TO_WAKE_CLANG 5000
+
 static DiskCache *open_cache(const char *cache_dir, const char *name)
 {
     g_autofree char *folder = cache_dir ? g_build_filename(cache_dir, name, NULL) : NULL;
@@ -74,7 +77,8 @@ static void start_clang(Analysis *analysis, const AnalysisOptions *options)
     }
     warn(analysis, no_clang ? no_clang->message : NULL);
     /* A narrower scope may hold nothing for it. */
-    if (analysis->clang && !options->clang_scope) {
+    if (analysis->clang && !options->clang_scope &&
+        source_tree_count(analysis->tree) <= MOST_FILES_TO_WAKE_CLANG) {
         clang_wake(analysis->clang);
     }
 }

@@ -228,8 +228,10 @@ Solution *solution_new(const Program *program, const Rules *rules, const Matches
                            g_new0(FunctionTaint, function_count), function_count};
 
     g_autoptr(TaintProgram) shared = taint_program_new(program, rules, matches);
-    g_autoptr(SummaryTable) table = summary_table_new(shared, cache, solution->functions);
+    g_autoptr(SummaryCache) summaries = summary_cache_new(shared, cache);
+    SummaryTable *table = summary_table_new(shared, summaries, solution->functions);
     g_autoptr(GPtrArray) arrivals = propagate(shared, table, solution);
+    summary_table_free(table); /* what follows is the peak of memory */
 
     g_autofree FieldValidation *validations = g_new0(FieldValidation, program_field_count(program));
     Collection all = {shared, solution, arrivals, validations};

@@ -16,6 +16,7 @@ SummaryCache *summary_cache_new(const TaintProgram *shared, DiskCache *disk);
 
 /* Also writes what is new to the disk. */
 void summary_cache_free(SummaryCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SummaryCache, summary_cache_free)
 
 /* The result lasts as long as the cache. One thread at a time may ask about each file. */
 const Summary *summary_cache_get(SummaryCache *cache, FunctionId function, const Seed *seed,

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyzers/dataflow/taint/call_components.h"
-#include "analyzers/dataflow/taint/summary_cache.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 
@@ -65,7 +64,7 @@ static gboolean job_equal(const void *left, const void *right)
     return a->key == b->key && memcmp(&a->seed, &b->seed, sizeof(Seed)) == 0;
 }
 
-SummaryTable *summary_table_new(const TaintProgram *shared, DiskCache *disk,
+SummaryTable *summary_table_new(const TaintProgram *shared, SummaryCache *cache,
                                 FunctionTaint *functions)
 {
     uint32_t count = program_function_count(shared->program);
@@ -73,7 +72,7 @@ SummaryTable *summary_table_new(const TaintProgram *shared, DiskCache *disk,
     *table = (SummaryTable){
         .shared = shared,
         .functions = functions,
-        .cache = summary_cache_new(shared, disk),
+        .cache = cache,
         .jobs = g_ptr_array_new_with_free_func(g_free),
         .index = g_hash_table_new(job_hash, job_equal),
         .seed_counts = g_new0(uint32_t, count),
@@ -86,7 +85,6 @@ SummaryTable *summary_table_new(const TaintProgram *shared, DiskCache *disk,
 
 void summary_table_free(SummaryTable *table)
 {
-    summary_cache_free(table->cache);
     g_hash_table_unref(table->index);
     g_ptr_array_unref(table->jobs);
     g_ptr_array_unref(table->ready);

@@ -7,24 +7,22 @@
  * Functions of one component do not wait for each other, but run until nothing changes. */
 #pragma once
 
-#include "analyzers/dataflow/taint/function_summary.h"
-#include "base/disk_cache.h"
+#include "analyzers/dataflow/taint/summary_cache.h"
 
 typedef struct SummaryTable SummaryTable;
 
 /* Counts from 0, in the order of asking. */
 typedef uint32_t SummaryId;
 
-/* Limits that are hit are noted in `functions`. `disk` may be NULL. */
-SummaryTable *summary_table_new(const TaintProgram *shared, DiskCache *disk,
+/* Limits that are hit are noted in `functions`. */
+SummaryTable *summary_table_new(const TaintProgram *shared, SummaryCache *cache,
                                 FunctionTaint *functions);
 void summary_table_free(SummaryTable *table);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SummaryTable, summary_table_free)
 
 SummaryId summary_table_ask(SummaryTable *table, FunctionId function, const Seed *seed);
 
 /* Solves all that has been asked for. */
 void summary_table_solve(SummaryTable *table);
 
-/* Of one that is solved. It lasts as long as the table. */
+/* Of one that is solved. It lasts as long as the cache. */
 const Summary *summary_table_get(const SummaryTable *table, SummaryId id);
