@@ -168,6 +168,18 @@ def test_no_flag_of_a_database_can_write_a_file(project):
     assert set(project.root.rglob("*")) == before
 
 
+def test_a_reference_to_a_number_stays_another_name_for_it(project):
+    text = """
+long recv(int, void *, unsigned long, int);
+int atoi(const char *);
+static void fill(int s, int &out) { char in[8]; recv(s, in, 7, 0); out = atoi(in); }
+void by_parameter(int s) { int n = 0, b[10]; fill(s, n); b[n] = 1; }
+void by_local(int s) { int n = 0, b[10]; int &same = n; recv(s, &n, 4, 0); b[same] = 1; }
+"""
+    project.write({"a.cpp": text})
+    assert sorted(lead["line"] for lead in project.json("--model", "none")["findings"]) == [4, 5]
+
+
 def test_a_bad_database_is_an_error_if_named_and_a_warning_if_found(project):
     project.write({"a.c": "int f(int n) { return g(n); }\n", "compile_commands.json": "[{"})
     assert "include folders are guessed" in project.run("--rank-only").stderr

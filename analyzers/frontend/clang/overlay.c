@@ -170,7 +170,8 @@ static PlaceId find_value(Overlay *overlay, InsertionPoint spot, const char *val
     return place;
 }
 
-/* A pointer keeps the type that it was declared with: that is the name which rules know. */
+/* A pointer keeps the type that it was declared with: that is the name which rules know. So
+ * does a C++ reference, whose uses have the type of what it refers to. */
 static void set_type(Overlay *overlay, PlaceId id, char **type)
 {
     uint8_t flags =
@@ -179,7 +180,8 @@ static void set_type(Overlay *overlay, PlaceId id, char **type)
     Place *place = &overlay->ir->places.at[id];
     place->flags |= flags;
     place->bits = number(type[1]);
-    if (spelling && !(place->type && (flags & PLACE_REFERENCE))) {
+    bool is_reference = flags & PLACE_REFERENCE || strchr(ir_text(overlay->ir, place->type), '&');
+    if (spelling && !(place->type && is_reference)) {
         place->type = spelling;
     }
 }
