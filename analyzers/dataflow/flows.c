@@ -473,7 +473,7 @@ const ValueProgram *flows_values(const Flows *flows)
 
 bool flows_is_capped(const Flows *flows, FunctionId function)
 {
-    return (flows->solution->functions[function].caps & ~CAP_REACH) != 0;
+    return flows->solution->functions[function].caps != 0;
 }
 
 static const char *cap_phrase(uint32_t caps)

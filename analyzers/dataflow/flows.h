@@ -110,7 +110,7 @@ char *flow_describe(const Flow *flow);
 /* For further questions about values: see values/terms.h. */
 const struct ValueProgram *flows_values(const Flows *flows);
 
-/* Whether a limit cut short the work on a function's own code. */
+/* Whether input was followed only in part in a function. */
 bool flows_is_capped(const Flows *flows, FunctionId function);
 
 /* Says where work was capped, so that flows may be lost; NULL if nowhere. The caller frees it. */

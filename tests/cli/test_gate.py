@@ -184,6 +184,16 @@ def test_a_changed_line_that_did_not_parse_is_named(project):
     assert "only in part" in result.stdout
 
 
+def test_a_value_that_comes_too_far_to_be_judged_is_no_pass(project):
+    chain = "".join(f"void f{i}(int n) {{ f{i + 1}(n + 1); }}\n" for i in range(70))
+    start = "void h(int s) { int n; recv(s, &n, 4, 0); f0(%s); }\n"
+    far = "int table[9];\nvoid f70(int n) { table[n] = 1; }\n" + chain
+    branch_off(project, {"a.c": start % "0", "far.c": far}).write({"a.c": start % "n"})
+    [problem] = project.json(*STATIC, status=3)["problems"]
+    assert "far.c:2" in problem
+    assert "hit a limit" in problem
+
+
 def test_a_verdict_without_evidence_is_no_pass_and_is_not_kept(safe, server):
     safe.write({"src/net.c": NET})
     with ModelServer(reviewer(claim(), judge=lambda r: verdict(quote="invented();"))) as careless:
